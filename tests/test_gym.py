@@ -183,3 +183,33 @@ def test_a_python_reward_takes_the_place_of_the_rules():
     single.reset(seed=0)
     _, value, _, _, info = single.step(0)
     assert value == reward(info)
+
+
+def opponents_path(task, **options):
+    """Meters that the opponent moves while the agent stands still."""
+    env = goodbot.gym.RobotVectorEnv(task, 1, info=["opponent_x", "opponent_y"], **options)
+    infos = [env.reset(seed=0)[1], *(env.step(np.zeros((1, 2)))[4] for _ in range(5))]
+    places = np.array([list(info.values()) for info in infos])
+    return np.linalg.norm(np.diff(places, axis=0), axis=1).sum()
+
+
+def test_the_first_script_stands_in_for_self_play():
+    assert opponents_path("sumo") == opponents_path("sumo", opponent="charge") > 0
+    assert opponents_path(goodbot.load_task("sumo").model_copy(update={"scripts": {}})) > 0
+
+
+def test_the_opponent_is_a_script_or_a_brain(tmp_path):
+    blank = goodbot.blank_brain(goodbot.load_task("soccer"))
+    brain = blank.with_genome(np.ones_like(blank.genome))
+    brain.save(tmp_path / "brain.json")
+    assert opponents_path("soccer", opponent="still") == 0
+    saved = opponents_path("soccer", opponent=str(tmp_path / "brain.json"))
+    assert saved == opponents_path("soccer", opponent=brain) > 0.05
+
+
+@pytest.mark.parametrize(
+    ("task", "message"), [("sumo", r"'chrage'.*charge"), ("avoid", "avoid has no opponent")]
+)
+def test_an_opponent_that_cannot_be_had_is_refused(task, message):
+    with pytest.raises(InputError, match=f"opponent: .*{message}"):
+        goodbot.gym.RobotEnv(task, opponent="chrage")

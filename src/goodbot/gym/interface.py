@@ -8,7 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from goodbot.brains import Feedforward, blank_brain
+from goodbot.analysis.sparring import against, without_self_play
+from goodbot.brains import Brain, Feedforward, blank_brain
 from goodbot.errors import InputError, unknown
 from goodbot.judges.python import Reward, Signals, call_reward
 from goodbot.sim.robots import Robots, task_signals
@@ -25,16 +26,10 @@ Values = NDArray[np.float32]
 class Interface:
     """A task's spaces, and what its observations, actions and rewards are in the simulator."""
 
-    def __init__(
-        self,
-        task: Task | str | Path,
-        condition: str | None,
-        info: Sequence[str],
-        reward: Reward | None,
-    ) -> None:
+    def __init__(self, task: Task, info: Sequence[str], reward: Reward | None) -> None:
         if not (reward is None or callable(reward)):
             raise InputError(f"reward: expected a function of the signals, not {reward!r:.60}")
-        self.task = task = task_of(task, condition)
+        self.task = task
         decoding = blank_brain(task).decoding(task.robot)
         outputs = task.robot.outputs(decoding)
         self.info, self.reward = [info] if isinstance(info, str) else list(info), reward
@@ -124,6 +119,11 @@ def task_of(task: Task | str | Path, condition: str | None) -> Task:
     if isinstance(task, Task) and condition:
         raise InputError("condition: give it to load_task, or give the task by name or path")
     return task if isinstance(task, Task) else load_task(task, condition)
+
+
+def with_opponent(task: Task, opponent: Brain | str | Path | None) -> Task:
+    """The task for one agent. It has no brain to play against, so by default a script stands in."""
+    return without_self_play(task)[0] if opponent is None else against(task, opponent)
 
 
 def check_render_mode(mode: str | None) -> None:

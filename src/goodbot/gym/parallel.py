@@ -44,7 +44,7 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         require_count("max_cycles", self.max_cycles, MAX_STEPS)
         self.metadata = {**self.metadata, "render_fps": 1 / self.task.robot.step_time}
         views = {name: self.task.seen_by(name) for name in _groups(self.task, scripted)}
-        groups = {name: Interface(view, None, info, None) for name, view in views.items()}
+        groups = {name: Interface(view, info, None) for name, view in views.items()}
         labels = self.task.roster.labels.items()
         self._interfaces = {label: groups[g.name] for label, g in labels if g.name in groups}
         self.possible_agents, self.agents = list(self._interfaces), list[str]()

@@ -6,7 +6,16 @@ from typing import Any
 
 import gymnasium
 
-from goodbot.gym.interface import Interface, Observation, check_render_mode, picture_of, place
+from goodbot.brains import Brain
+from goodbot.gym.interface import (
+    Interface,
+    Observation,
+    check_render_mode,
+    picture_of,
+    place,
+    task_of,
+    with_opponent,
+)
 from goodbot.judges.python import Reward
 from goodbot.sim.robots import Robots
 from goodbot.tasks import Task
@@ -16,7 +25,8 @@ class RobotEnv(gymnasium.Env[Observation, Any]):
     """One robot. As usual, `gymnasium.make` adds the step limit.
 
     `info` names signals or formulas to return with each step. `reward` is a function of the
-    signals that takes the place of the task's rules.
+    signals that takes the place of the task's rules. `opponent` is the name of one of the task's
+    scripts, or a brain or its path; without, the first script takes the place of self-play.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}
@@ -28,9 +38,11 @@ class RobotEnv(gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         info: Sequence[str] = (),
         reward: Reward | None = None,
+        opponent: Brain | str | Path | None = None,
     ) -> None:
         check_render_mode(render_mode)
-        self._interface = interface = Interface(task, condition, info, reward)
+        task = with_opponent(task_of(task, condition), opponent)
+        self._interface = interface = Interface(task, info, reward)
         self.task, self.render_mode = interface.task, render_mode
         self.observation_space = interface.observation_space
         self.action_space = interface.action_space

@@ -10,8 +10,17 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from goodbot.brains import Brain
 from goodbot.errors import InputError, unknown
-from goodbot.gym.interface import Interface, Observation, Values, option_numbers, place
+from goodbot.gym.interface import (
+    Interface,
+    Observation,
+    Values,
+    option_numbers,
+    place,
+    task_of,
+    with_opponent,
+)
 from goodbot.judges.python import Reward
 from goodbot.sim.episodes import require_count
 from goodbot.sim.robots import AGE, Robots
@@ -39,6 +48,7 @@ class RobotVectorEnv(VectorEnv[Observation, Any, Any]):
         info: Sequence[str] = (),
         reward: Reward | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        opponent: Brain | str | Path | None = None,
     ) -> None:
         if render_mode is not None:
             raise InputError('render_mode: to render, use vectorization_mode="sync"')
@@ -50,7 +60,8 @@ class RobotVectorEnv(VectorEnv[Observation, Any, Any]):
             raise InputError(unknown("autoreset_mode", autoreset_mode, modes))
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._interface = interface = Interface(task, condition, info, reward)
+        task = with_opponent(task_of(task, condition), opponent)
+        self._interface = interface = Interface(task, info, reward)
         self.task, self.num_envs = interface.task, num_envs
         self._limit = limit = max_episode_steps or self.task.episode.steps
         self.single_observation_space = interface.observation_space
