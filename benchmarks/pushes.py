@@ -10,25 +10,29 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from mass.pushes import PUSHES, error_of, in_goodbot, in_pymunk
+from mass.pushes import HELD_OUT, PUSHES, error_of, in_goodbot, in_pymunk
 
 STEP_TIMES = (0.01, 0.025, 0.05, 0.1)
 
 
 def main(word=""):
-    columns = ["Push", *(f"{1000 * seconds:g} ms" for seconds in STEP_TIMES), "Pymunk, +10%"]
+    for title, pushes in {"Push": PUSHES, "Held-out push": HELD_OUT}.items():
+        compare(title, {name: push for name, push in pushes.items() if word in name})
+
+
+def compare(title, pushes):
+    columns = [title, *(f"{1000 * seconds:g} ms" for seconds in STEP_TIMES), "Pymunk, +10%"]
     print(f"| {' | '.join(columns)} |\n" + "|---" * len(columns) + "|")
     rows = []
-    for name, push in PUSHES.items():
-        if word in name:
-            reference = in_pymunk(push)
-            plays = [*(in_goodbot(push, each) for each in STEP_TIMES), in_pymunk(push, floor=1.1)]
-            rows.append([error_of(push, poses, reference) for poses in plays])
-            print(f"| {name} | {' | '.join(map(cell, rows[-1]))} |", flush=True)
+    for name, push in pushes.items():
+        reference = in_pymunk(push)
+        plays = [*(in_goodbot(push, each) for each in STEP_TIMES), in_pymunk(push, floor=1.1)]
+        rows.append([error_of(push, poses, reference) for poses in plays])
+        print(f"| {name} | {' | '.join(map(cell, rows[-1]))} |", flush=True)
     within = [
         sum(error.of_tolerance <= 1 for error in column) for column in zip(*rows, strict=True)
     ]
-    print(f"| Within the tolerance, of {len(rows)} | {' | '.join(map(str, within))} |")
+    print(f"| Within the tolerance, of {len(rows)} | {' | '.join(map(str, within))} |\n")
 
 
 def cell(error):

@@ -136,7 +136,35 @@ def _pushes():
         yield name, Push(robot(SQUARE, lag=lag), at(0.75, 0.5), rival=rival, seconds=1.5)
 
 
+def _held_out():
+    def bout(name, own, its, start):
+        rival = {"robot": its, "script": "ahead", "start": start}
+        return name, Push(own, at(0.75, 0.5), rival=rival, seconds=1.5)
+
+    sumo = {"lag": 0.035, "speed": 0.5, "track": 0.085}
+    wide, long = robot(SQUARE, track=0.14), {"length": 0.14, "width": 0.08}
+    yield bout("wide track, side on", wide, robot(SQUARE, mass=0.3), at(1, 0.33, 90))
+    yield bout("narrow track, at 60°", robot(SQUARE, track=0.05), wide, at(1.1, 0.28, 120))
+    weaker = robot(ROUND, grip=5, **sumo)
+    yield bout("round sumo robots, offset", robot(ROUND, **sumo), weaker, at(1.2, 0.53, 180))
+    yield bout("round sumo robots, side on", robot(ROUND, **sumo), weaker, at(1, 0.26, 90))
+    yield bout("square and round sumo robots", robot(SQUARE, **sumo), weaker, at(1.15, 0.66, 215))
+    yield bout("from behind", robot(SQUARE, speed=0.45), robot(long, speed=0.15), at(0.95, 0.53))
+
+    aside = {"can": can(1.8, 0.8)}
+    yield "wall at 15°", Push(robot(SQUARE, lag=0.06), at(0.3, 0.13, -15), aside)
+    yield "wall at 65°", Push(robot(SQUARE), at(0.3, 0.25, -65), aside)
+    yield "wall at 40°, long robot", Push(robot(long, track=0.07), at(0.3, 0.25, -40), aside)
+
+    left, plank = at(0.3, 0.5), {"body": {"length": 0.04, "width": 0.24}}
+    yield "plank, off center", Push(robot(ROUND), left, {"plank": box(0.45, 0.55) | plank})
+    yield "box, end on", Push(robot(ROUND, lag=0.06), left, {"box": box(0.5, 0.52, 80)})
+    yield "can into a box", Push(robot(SQUARE), left, {"can": can(0.42, 0.5), "b": box(0.6, 0.54)})
+
+
 PUSHES = dict(_pushes())
+HELD_OUT = dict(_held_out())
+"""Written once the simulator's pushing was settled. Nothing is tuned on them."""
 
 
 def in_goodbot(push, step_time):

@@ -44,10 +44,7 @@
     SLIP_X,
     SLIP_Y,
     SLIP_TURN,
-    # The slip that the floor has taken away in this part of the step, and the most that it can.
-    HELD_X,
-    HELD_Y,
-    HELD_TURN,
+    # The most slip that the floor can take away in a part of the step.
     GRIP,
     # The directions of the wall and of the body met last in this step; a bit for each kind met.
     WALL_X,
@@ -55,8 +52,10 @@
     TOUCH_X,
     TOUCH_Y,
     TOUCHES,
-    GENOME,
-) = range(44)
+    # Eight rows of what each wheel or foot has taken away so far. See `stages/floor.py`.
+    HELD,
+) = range(41)
+GENOME = HELD + 8
 
 NAMED = {
     "x": X,

@@ -33,16 +33,16 @@ class World:
         self.solid_groups = sorted(solid, key=lambda group: not group.as_robot.body.radius)
         self.solids = [number for group in self.solid_groups for number in group.numbers]
         """The bodies that can be met, in the order of `shapes`."""
-        self.shapes = np.zeros((len(self.solids), shapes.MARK + 1), np.float32)
-        first = 0
-        for group in self.solid_groups:
-            self.shape_of(group, first)[:, : shapes.MARK + 1] = self._shape(group)
-            first += len(group.numbers)
+        counts = [len(group.numbers) for group in self.solid_groups]
+        lines = np.array([self._shape(group) for group in self.solid_groups], np.float32)
+        self.shapes = np.repeat(lines.reshape(-1, shapes.MARK + 1), counts, axis=0)
+        self.can_meet = len(self.solids) > 1
+        """Whether there are two solid bodies."""
         self._lists: dict[tuple[int, ...], NDArray[np.int32]] = {}
 
-    def shape_of(self, group: BodyGroup, first: int | None = None) -> NDArray[np.float32]:
+    def shape_of(self, group: BodyGroup) -> NDArray[np.float32]:
         """The lines of `shapes` that are a group's."""
-        first = self.solids.index(group.numbers[0]) if first is None else first
+        first = self.solids.index(group.numbers[0])
         return self.shapes[first : first + len(group.numbers)]
 
     def _shape(self, group: BodyGroup) -> list[float]:
@@ -51,10 +51,10 @@ class World:
         line[shapes.RADIUS], line[shapes.OUTER_RADIUS] = body.radius or 0, body.outer_radius
         line[shapes.HALF_LENGTH], line[shapes.HALF_WIDTH] = body.half_sizes
         line[shapes.INVERSE_MASS] = 1 / group.mass
-        line[shapes.INVERSE_INERTIA] = 1 / (group.mass * gyration**2)
         line[shapes.GYRATION_RADIUS], line[shapes.MARK] = gyration, self.mark(group)
         line[shapes.BOUNCE] = getattr(group.model, "bounce", 0)
-        line[shapes.SWING] = 0 if group.is_robot or body.radius else gyration**-2
+        line[shapes.SWING] = gyration**-2
+        line[shapes.WALL_SWING] = 0 if group.is_robot or body.radius else gyration**-2
         # What follows a path makes way only for what cannot.
         is_on_path = getattr(group.model, "path", None)
         line[shapes.YIELD] = 0.01 if is_on_path else math.isfinite(group.mass)
@@ -80,10 +80,8 @@ class Company:
 
     def __init__(self, program: Program, world: World, group: BodyGroup) -> None:
         self.program, self._world, self._group, self.roster = program, world, group, world.roster
-        self.can_meet = len(world.solids) > 1
-        """Whether there is any other solid body."""
+        self.can_meet = world.can_meet
         self._listed = ZERO, 0.0
-        self._found: set[str] = set()
 
     @cached_property
     def _solids(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
@@ -140,11 +138,11 @@ class Company:
 
     def nearest(self, name: str) -> int:
         """The rows of `bodies.find_nearest` for the bodies of a name, in every arena."""
-        out = self.program.row(f"nearest {name}", bodies.NEAREST_ROWS)
-        if name not in self._found:
-            self._found.add(name)
+        rows = f"nearest {name}"
+        if rows not in self.program.rows:
+            out = self.program.row(rows, bodies.NEAREST_ROWS)
             self.program.add("sense", bodies.find_nearest, out, self._bands(name))
-        return out
+        return self.program.rows[rows]
 
     def lower_signals(self, layouts: Sequence[Layout], needed: set[str]) -> None:
         """Add the lines for the signals about bodies that are `needed`."""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goodbot.errors import InputError
 from goodbot.sim import rows
@@ -28,14 +29,16 @@ FEW_BODIES = 24
 LONGEST_MOVE = 0.5
 """How far a body goes in one part. This and the next are shares of the least inner radius."""
 SLACKS = {
+    pushing.FIRST_PUSH: 0.002,
     pushing.PUSH: 0.002,
     pushing.LAST_PUSH: 0.002,
     pushing.MAKE_WAY: 0.02,
     pushing.TAKE_BACK: 0.15,
 }
 """The overlap that each remedy leaves alone. None that is over the last outlasts a part."""
-PASSES, MOST_PASSES = 4, 24
-"""Times that the pairs are gone through. A push needs about n² more to get down a row of n cans."""
+PASSES, PASSES_WITH_BOXES, MOST_PASSES = 4, 6, 24
+"""Times that the pairs are gone through. Boxes that lie flat on each other are pushed at one corner
+in a pass. A push needs about n² more to get down a row of n cans."""
 
 
 class Mover(NamedTuple):
@@ -57,12 +60,8 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
     """
     parts, step_time = _parts(world, movers), world.roster.groups[0].step_time
     seconds = step_time / parts
-    for group in world.roster.robots:
-        drive = group.as_robot.drive
-        lags = drive.lag, drive.lag if drive.turn_lag is None else drive.turn_lag
-        world.shape_of(group)[:, [shapes.GIVE, shapes.TURN_GIVE]] = [
-            lag / (lag + seconds) for lag in lags
-        ]
+    for group in world.solid_groups:
+        _stand(world.shape_of(group), group, seconds)
     for group, program, _, arenas, move in movers:
         if group.body:
             program.add(
@@ -76,12 +75,16 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
             program.name("body.slip", rows.SLIP_X, 3)
             program.add("place", arithmetic.add, rows.GRIP, 0, _grip(program, group), seconds, 0, 0)
             program.name("body.grip", rows.GRIP, 1)
-            fastest = LONGEST_MOVE * _least_radius(world) / seconds
-            program.add("move", pushing.coast, move.real, world.shape_of(group), seconds, fastest)
+            shape, fastest = world.shape_of(group), LONGEST_MOVE * _least_radius(world) / seconds
+            if scrapes := world.can_meet and _is_turned_by_walls(group):
+                for walls in arenas:
+                    walls.collide(program, "move", earlier=rows.ZERO)
+                program.add("move", pushing.scrape, move.real, shape, seconds)
+            program.add("move", pushing.coast, move.real, shape, seconds, fastest)
             for walls in arenas:
-                walls.collide(program, "collide", earlier=rows.ZERO)
+                walls.collide(program, "collide", earlier=rows.ONE if scrapes else rows.ZERO)
                 walls.collide(program, "collide again", earlier=rows.ONE)
-            program.add("rebound", pushing.rebound, world.shape_of(group))
+            program.add("rebound", pushing.rebound, shape)
         if move.turned is not None:
             program.add("begin move", arithmetic.fill, move.turned, 1, 0)
             program.add("rebound", sensors.add_turn, move.turned, rows.ONE, step_time)
@@ -89,6 +92,30 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
             program.add("end move", pushing.feel)
         end_move(program, "end move", move)
     return parts
+
+
+def _stand(lines: NDArray[np.float32], group: BodyGroup, seconds: float) -> None:
+    """Fill in the columns of a group's `shapes` that say how it stands on the floor."""
+    body, gyration = group.as_robot.body, float(lines[0, shapes.GYRATION_RADIUS])
+    if not group.is_robot:
+        feet = body.radius / 2 if body.radius else np.divide(body.half_sizes, math.sqrt(3))
+        lines[:, [shapes.FOOT_AHEAD, shapes.FOOT_LEFT]] = feet
+        return
+    drive = group.as_robot.drive
+    half_track = getattr(drive, "track", 2 * gyration) / 2
+    lines[:, shapes.FOOT_LEFT], lines[:, shapes.WHEEL_ARM] = half_track, gyration**2 / half_track
+    lags = np.array([drive.lag, drive.lag if drive.turn_lag is None else drive.turn_lag])
+    lines[:, [shapes.GIVE, shapes.TURN_GIVE]] = lags / (lags + seconds)
+    # How far a tire's slip changes for what it gives. The larger sets a step that is safe for both.
+    leverage = (half_track / gyration) ** 2
+    answers = (1 + lags / seconds) * [1, leverage]
+    lines[:, [shapes.ALONG_STEP, shapes.TURN_STEP]] = answers / answers.max()
+    lines[:, shapes.ACROSS_STEP] = min(1, 1 / leverage)
+
+
+def _is_turned_by_walls(group: BodyGroup) -> bool:
+    robot = group.as_robot
+    return group.is_robot and not robot.body.radius and robot.at_wall == "slide"
 
 
 def _grip(program: Program, group: BodyGroup) -> int:
@@ -109,7 +136,7 @@ def _parts(world: World, movers: Sequence[Mover]) -> int:
     """Enough that no body can jump a wall or another body."""
     moving = [mover for mover in movers if mover.move and mover.group.body]
     parts = max(parts_for(m.group.as_robot, walls) for m in moving for walls in m.arenas)
-    if len(world.solids) < 2:
+    if not world.can_meet:
         return parts
     fastest = max((mover.group for mover in moving), key=_stride)
     meters = _stride(fastest) * (1 + float(world.shapes[:, shapes.BOUNCE].max()))
@@ -176,8 +203,11 @@ class Meetings:
         loose = sum(
             len(g.numbers) for g in world.solid_groups if g.mass < math.inf and not g.is_robot
         )
-        passes = min(PASSES + loose**2, MOST_PASSES) if loose > 1 else PASSES
-        self._meet(rows.ONE, [*[pushing.PUSH] * (passes - 1), pushing.LAST_PUSH])
+        passes = PASSES if world.shapes[:, shapes.RADIUS].all() else PASSES_WITH_BOXES
+        passes = min(passes + loose**2, MOST_PASSES) if loose > 1 else passes
+        self._meet(
+            rows.ONE, [pushing.FIRST_PUSH, *[pushing.PUSH] * (passes - 2), pushing.LAST_PUSH]
+        )
 
     def clear_jams(self, collide_again: Iterable[Line]) -> None:
         """Part the bodies that still overlap, as where a wall has pushed one back.

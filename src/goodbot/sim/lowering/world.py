@@ -64,7 +64,7 @@ def lower_world(
 
 def _lower_act(program: Program, world: World, bands: "_Bands", parts: int) -> None:
     """The others decide here, so that they go on while the scored robot is driven by hand."""
-    meetings = Meetings(program, world, parts) if len(world.solids) > 1 else None
+    meetings = Meetings(program, world, parts) if world.can_meet else None
     act = program.lines["act"]
     act += bands.of_scored("begin move", "move")
     act += bands.of_others("decide", *DRIVE, "act", "begin move", "move")

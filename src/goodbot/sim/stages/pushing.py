@@ -21,6 +21,7 @@ from goodbot.sim.lanes import (
     from_bits,
     maximum,
     minimum,
+    spread,
     sqrt,
     to_bits,
     truncate,
@@ -31,10 +32,6 @@ from goodbot.sim.rows import (
     DRIVE_TURN,
     DRIVE_X,
     DRIVE_Y,
-    GRIP,
-    HELD_TURN,
-    HELD_X,
-    HELD_Y,
     KEY,
     LAST_X,
     SIN,
@@ -53,31 +50,33 @@ from goodbot.sim.rows import (
     Y,
 )
 from goodbot.sim.stage import Row, Rows, Table, inline, world_stage
+from goodbot.sim.stages.floor import Twist, dot, hold, let_go, plus
 from goodbot.sim.stages.maths import clamp, cos_sin, in_robot_frame, rotate
 from goodbot.sim.stages.pairs import pair_at
 from goodbot.sim.stages.sensors import in_slice
 from goodbot.sim.stages.shapes import (
     BOUNCE,
-    GIVE,
     GYRATION_RADIUS,
     HALF_LENGTH,
     HALF_WIDTH,
-    INVERSE_INERTIA,
     INVERSE_MASS,
     MARK,
     OUTER_RADIUS,
     RADIUS,
     SWING,
-    TURN_GIVE,
     WALL_MARK,
+    WALL_SWING,
     YIELD,
     Contact,
     overlap,
 )
 
-PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(4)
+FIRST_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(5)
 """What `meet` does about an overlap, from the first remedy to the last. After a push the floor
-pulls the bodies back into each other, so the last push leaves the floor out."""
+pulls the bodies back into each other, so the last push leaves the floor out. Where two discs touch
+hardly changes with a push, so their first is a whole series, which is all that most pairs need."""
+_SERIES = 4
+"""The pushes in that series, with the floor's answer between them."""
 
 RUBBING = 0.3
 """The coefficient of friction between two bodies."""
@@ -98,25 +97,18 @@ def _nudge(body: Lanes, x: Floats, y: Floats, radians: Floats) -> None:
 
 
 @inline
-def _hold(body: Lanes, shape: Any, mask: Mask) -> tuple[Floats, Floats, Floats]:
-    """Let the floor take away all the slip that it can in this part. Returns what it took now.
+def _twist(body: Lanes, first: Row) -> Twist:
+    """The velocity in three rows, in the body's own frame."""
+    ahead, left = in_robot_frame(body, body[first], body[first + 1])
+    return ahead, left, body[first + 2]
 
-    HELD is what it has taken so far. Along the heading and in a turn the motors give way.
-    """
-    x, y = body[SLIP_X] - body[HELD_X], body[SLIP_Y] - body[HELD_Y]
-    left_over = (x * body[COS] + y * body[SIN]) * shape[GIVE]
-    x, y = left_over * body[COS] - x, left_over * body[SIN] - y
-    turn = body[SLIP_TURN] - body[HELD_TURN]
-    turn = turn * shape[TURN_GIVE] - turn
-    # Sliding and spinning share one grip.
-    rim = turn * shape[GYRATION_RADIUS]
-    share = minimum(body[GRIP] / sqrt(x * x + y * y + rim * rim + 1e-20), 1)
-    x, y = where(mask, x * share - body[HELD_X], 0), where(mask, y * share - body[HELD_Y], 0)
-    turn = where(mask, turn * share - body[HELD_TURN], 0)
-    for part, change in enumerate((x, y, turn)):
-        body[HELD_X + part] += change
-        body[SLIP_X + part] += change
-    return x, y, turn
+
+@inline
+def _add_slip(body: Lanes, change: Twist) -> None:
+    x, y = rotate(change[0], change[1], body[COS], body[SIN])
+    body[SLIP_X] += x
+    body[SLIP_Y] += y
+    body[SLIP_TURN] += change[2]
 
 
 @world_stage
@@ -124,16 +116,18 @@ def coast(lanes: Lanes, motion: Row, shape: Table, seconds: float, fastest: floa
     """After `move`: note the drive, and go on by the slip that the floor leaves."""
     lanes[DRIVE_X], lanes[DRIVE_Y] = lanes[motion] * lanes[COS], lanes[motion] * lanes[SIN]
     lanes[DRIVE_TURN] = lanes[motion + 1] * (math.pi / 180)
-    lanes[HELD_X] = lanes[HELD_Y] = lanes[HELD_TURN] = 0.0
+    let_go(lanes, shape[0])
     x, y, turn = lanes[SLIP_X], lanes[SLIP_Y], lanes[SLIP_TURN]
     slips = (x != 0) | (y != 0) | (turn != 0)
     if any_lane(slips):
+        # A push that turns a robot turns its drive too, but not the way that it is going.
+        x, y = x + lanes[DRIVE_Y] * (turn * seconds), y - lanes[DRIVE_X] * (turn * seconds)
         rim = turn * shape[0, GYRATION_RADIUS]
         speed = sqrt(x * x + y * y + rim * rim)
         # No slip may jump a body, and one that has faded stops, before it becomes denormal.
         share = where(speed < 1e-5, 0, minimum(fastest / speed, 1))
         lanes[SLIP_X], lanes[SLIP_Y], lanes[SLIP_TURN] = x * share, y * share, turn * share
-        _hold(lanes, shape[0], slips)
+        _add_slip(lanes, hold(lanes, shape[0], _twist(lanes, SLIP_X), slips))
         _nudge(lanes, lanes[SLIP_X] * seconds, lanes[SLIP_Y] * seconds, lanes[SLIP_TURN] * seconds)
 
 
@@ -145,69 +139,92 @@ def _touch(body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats, out: Row 
 
 
 @inline
-def _levers(body: Lanes, contact: Contact) -> tuple[Floats, Floats]:
-    """The turning moments of a unit push along the normal, and of one across it, to its left."""
+def _ways(body: Lanes, contact: Contact) -> tuple[Twist, Twist]:
+    """A unit push along the normal, and one across it to its left: each a force and its moment."""
     _, normal_x, normal_y, x, y = contact
+    ahead, left = in_robot_frame(body, normal_x, normal_y)
     x, y = x - body[X], y - body[Y]
-    return x * normal_y - y * normal_x, x * normal_x + y * normal_y
+    return (ahead, left, x * normal_y - y * normal_x), (-left, ahead, x * normal_x + y * normal_y)
 
 
 @inline
-def _velocity(body: Lanes, contact: Contact, levers: Any) -> tuple[Floats, Floats]:
-    """That of the point of contact, along the normal and across it."""
-    x, y = body[DRIVE_X] + body[SLIP_X], body[DRIVE_Y] + body[SLIP_Y]
-    turn, normal_x, normal_y = body[DRIVE_TURN] + body[SLIP_TURN], contact[1], contact[2]
-    return (
-        x * normal_x + y * normal_y + turn * levers[0],
-        y * normal_x - x * normal_y + turn * levers[1],
-    )
+def _answer(way: Twist, lightness: float, swing: float) -> Twist:
+    """What a unit push does to a body of this inverse mass."""
+    return way[0] * lightness, way[1] * lightness, way[2] * (lightness * swing)
 
 
 @inline
-def _response(shape: Any, contact: Contact, levers: Any, along: Floats, across: Floats) -> Any:
-    """What a push at the point of contact does to a body: x, y and a turn."""
-    x, y = rotate(along, across, contact[1], contact[2])
-    turn = along * levers[0] + across * levers[1]
-    return x * shape[INVERSE_MASS], y * shape[INVERSE_MASS], turn * shape[INVERSE_INERTIA]
+def _give_way(
+    body: Lanes, shape: Any, state: Any, answers: Any, push: Any, holds: Any, seconds: float
+) -> tuple[Twist, Twist]:
+    """A body's change of slip and of pose, `state`, after one more push and the floor's answer.
+
+    `push` is an impulse along and across the normal, then a shove of the position likewise.
+    `holds` is whether the floor answers, the lanes where it does, and the slip to begin with.
+    """
+    (change, shift), (along, across), (is_held, mask, slip) = state, answers, holds
+    change = plus(plus(change, along, push[0]), across, push[1])
+    shift = plus(plus(shift, along, push[2]), across, push[3])
+    if is_held and shape[INVERSE_MASS] > 0:
+        held = hold(body, shape, plus(slip, change, 1), mask)
+        return plus(change, held, 1), plus(shift, held, seconds)
+    return change, shift
 
 
 @inline
-def _yield_to(
-    body: Lanes, shape: Any, contact: Contact, levers: Any, push: Any, holds: Mask, seconds: float
-) -> None:
-    """`push` is an impulse along and across the normal, then a shove of the position likewise."""
-    if shape[INVERSE_MASS] > 0:
-        for part, change in enumerate(_response(shape, contact, levers, push[0], push[1])):
-            body[SLIP_X + part] += change
-        x, y, turn = _response(shape, contact, levers, push[2], push[3])
-        held = _hold(body, shape, holds)
-        _nudge(body, x + held[0] * seconds, y + held[1] * seconds, turn + held[2] * seconds)
+def _apply(body: Lanes, state: Any) -> None:
+    change, shift = state
+    _add_slip(body, change)
+    x, y = rotate(shift[0], shift[1], body[COS], body[SIN])
+    _nudge(body, x, y, shift[2])
 
 
 @inline
 def _push(
-    a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask, holds: Mask, seconds: float
+    a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask, remedy: int, seconds: float
 ) -> None:
-    """One collision with friction, which keeps momentum and never adds energy."""
+    """Collisions with friction, which keep momentum and never add energy."""
     first, second = shapes
-    own, its = _levers(a, contact), _levers(b, contact)
-    own_speed, its_speed = _velocity(a, contact, own), _velocity(b, contact, its)
-    # How much the point of contact gives to a unit push, by its direction and that of the push.
-    lightness = first[INVERSE_MASS] + second[INVERSE_MASS] + np.float32(1e-20)
-    own_turn, its_turn = first[INVERSE_INERTIA], second[INVERSE_INERTIA]
-    along = lightness + own_turn * own[0] * own[0] + its_turn * its[0] * its[0]
-    across = lightness + own_turn * own[1] * own[1] + its_turn * its[1] * its[1]
-    coupling = own_turn * own[0] * own[1] + its_turn * its[0] * its[1]
+    own, its = _ways(a, contact), _ways(b, contact)
+    own_answers = (
+        _answer(own[0], -first[INVERSE_MASS], first[SWING]),
+        _answer(own[1], -first[INVERSE_MASS], first[SWING]),
+    )
+    its_answers = (
+        _answer(its[0], second[INVERSE_MASS], second[SWING]),
+        _answer(its[1], second[INVERSE_MASS], second[SWING]),
+    )
+    own_slip, its_slip = _twist(a, SLIP_X), _twist(b, SLIP_X)
+    own_speed = plus(_twist(a, DRIVE_X), own_slip, 1)
+    its_speed = plus(_twist(b, DRIVE_X), its_slip, 1)
+    closing = dot(own[0], own_speed) - dot(its[0], its_speed)
+    sliding = dot(own[1], own_speed) - dot(its[1], its_speed)
+    # The mass that a push meets at the point of contact, and how one along moves it across.
+    mass = 1 / (dot(its[0], its_answers[0]) - dot(own[0], own_answers[0]) + 1e-20)
+    mass_across = 1 / (dot(its[1], its_answers[1]) - dot(own[1], own_answers[1]) + 1e-20)
+    coupling = dot(its[1], its_answers[0]) - dot(own[1], own_answers[0])
+    # Bodies at rest are left to make way. Wedged at a wall, a push would only have them creep.
+    mass = where(meets & ((closing != 0) | (sliding != 0)), mass, 0)
+    springy = mass + mass * max(first[BOUNCE], second[BOUNCE])
 
-    mass = where(meets, 1 / along, 0)
-    impulse = maximum(own_speed[0] - its_speed[0], 0) * mass
-    impulse += impulse * max(first[BOUNCE], second[BOUNCE])
-    shove = contact[0] * mass
-    stopping = (own_speed[1] - its_speed[1] - impulse * coupling) / across
-    rub = clamp(stopping, -RUBBING * impulse, RUBBING * impulse)
-    drag = where(meets, clamp(stopping * seconds, -RUBBING * shove, RUBBING * shove), 0)
-    _yield_to(a, first, contact, own, (-impulse, -rub, -shove, -drag), holds, seconds)
-    _yield_to(b, second, contact, its, (impulse, rub, shove, drag), holds, seconds)
+    none = spread(a, 0), spread(a, 0), spread(a, 0)
+    p = q = none, none
+    is_series = remedy == FIRST_PUSH and first[RADIUS] > 0
+    for to_come in range(_SERIES - 1 if is_series else 0, -1, -1):
+        impulse = maximum(closing + dot(own[0], p[0]) - dot(its[0], q[0]), 0) * springy
+        shove = maximum(contact[0] + dot(own[0], p[1]) - dot(its[0], q[1]), 0) * mass
+        stopping = sliding + dot(own[1], p[0]) - dot(its[1], q[0]) - impulse * coupling
+        stopping *= mass_across
+        rub = clamp(stopping, -RUBBING * impulse, RUBBING * impulse)
+        drag = clamp(stopping * seconds, -RUBBING * shove, RUBBING * shove)
+        push, is_held = (
+            (impulse, rub, shove, drag),
+            to_come > 0 if is_series else remedy != LAST_PUSH,
+        )
+        p = _give_way(a, first, p, own_answers, push, (is_held, meets, own_slip), seconds)
+        q = _give_way(b, second, q, its_answers, push, (is_held, meets, its_slip), seconds)
+    _apply(a, p)
+    _apply(b, q)
     _touch(a, meets, second[MARK], contact[1], contact[2])
     _touch(b, meets, first[MARK], -contact[1], -contact[2])
 
@@ -239,10 +256,10 @@ def _glance(
     own, its = shapes if is_first else shapes[::-1]
     way = where(meets, 1 if is_first else -1, 0)
     x, y = contact[1] * way, contact[2] * way
-    lever = _levers(body, contact)[0] * way
+    lever = _ways(body, contact)[0][2] * way
     body[X] -= contact[0] * x
     body[Y] -= contact[0] * y
-    _turn_back(body, x, y, max(own[BOUNCE], its[BOUNCE]), lever, own[SWING])
+    _turn_back(body, x, y, max(own[BOUNCE], its[BOUNCE]), lever, own[WALL_SWING])
     _touch(body, meets, its[MARK], x, y)
     _touch(fixed, meets, own[MARK], -x, -y)
 
@@ -337,25 +354,54 @@ def _go_through(lanes: Lanes, pairs: Row, bands: Rows, shapes: Table, settings: 
             elif remedy == MAKE_WAY:
                 _make_way(a, b, both, contact, meets)
             elif both[0][RADIUS] > 0 or any_lane(meets):
-                _push(a, b, both, contact, meets, meets & (remedy == PUSH), seconds)
+                _push(a, b, both, contact, meets, remedy, seconds)
         if has_moved and index == count:
             # A body that was taken back may be in the way of one that was looked at before.
             index, has_moved = 0, False
 
 
+@inline
+def _into_wall(lanes: Lanes, shape: Any) -> Twist:
+    """A unit push toward the wall that was met, at the corner that met it. 0 where none was."""
+    ahead, left = lanes[WALL_AHEAD], lanes[WALL_LEFT]
+    scale = 1 / sqrt(maximum(ahead * ahead + left * left, 1e-20))
+    ahead, left = ahead * scale, left * scale
+    lever = shape[HALF_LENGTH] * clamp(ahead * (1 / _FLAT), -1, 1) * left
+    return ahead, left, lever - shape[HALF_WIDTH] * clamp(left * (1 / _FLAT), -1, 1) * ahead
+
+
+@inline
+def _is_at_wall(lanes: Lanes) -> Mask:
+    return (lanes[WALL_AHEAD] != 0) | (lanes[WALL_LEFT] != 0)
+
+
+@world_stage
+def scrape(lanes: Lanes, motion: Row, shape: Table, seconds: float) -> None:
+    """Before `coast`: a wall turns a square robot that drives a corner into it."""
+    meets = _is_at_wall(lanes)
+    if any_lane(meets):
+        way, slip = _into_wall(lanes, shape[0]), _twist(lanes, SLIP_X)
+        answer = _answer(way, 1, shape[0, SWING])
+        mass = -1 / (1 + way[2] * answer[2])
+        driven = lanes[motion] * way[0] + lanes[motion + 1] * (math.pi / 180) * way[2]
+        let_go(lanes, shape[0])
+        unhindered = slip[2]
+        for number in range(_SERIES):
+            slip = plus(slip, hold(lanes, shape[0], slip, meets), 1)
+            unhindered = unhindered if number else slip[2]
+            slip = plus(slip, answer, maximum(driven + dot(way, slip), 0) * mass)
+        _nudge(lanes, 0, 0, (slip[2] - unhindered) * seconds)
+
+
 @world_stage
 def rebound(lanes: Lanes, shape: Table) -> None:
     """End a part: a wall that was met is felt, and turns back any slip toward it."""
-    ahead, left = lanes[WALL_AHEAD], lanes[WALL_LEFT]
-    squared = ahead * ahead + left * left
-    if any_lane(squared > 0):
-        scale = 1 / sqrt(maximum(squared, 1e-20))
-        ahead, left = ahead * scale, left * scale
+    meets = _is_at_wall(lanes)
+    if any_lane(meets):
+        ahead, left, lever = _into_wall(lanes, shape[0])
         x, y = rotate(ahead, left, lanes[COS], lanes[SIN])
-        lever = shape[0, HALF_LENGTH] * clamp(ahead * (1 / _FLAT), -1, 1) * left
-        lever -= shape[0, HALF_WIDTH] * clamp(left * (1 / _FLAT), -1, 1) * ahead
-        _turn_back(lanes, x, y, shape[0, BOUNCE], lever, shape[0, SWING])
-        _touch(lanes, squared > 0, WALL_MARK, x, y, WALL_X)
+        _turn_back(lanes, x, y, shape[0, BOUNCE], lever, shape[0, WALL_SWING])
+        _touch(lanes, meets, WALL_MARK, x, y, WALL_X)
 
 
 @world_stage

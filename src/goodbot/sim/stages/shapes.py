@@ -21,19 +21,28 @@ from goodbot.sim.stages.maths import clamp, in_robot_frame, rotate, sign
     OUTER_RADIUS,
     # 0 for what cannot be pushed.
     INVERSE_MASS,
-    INVERSE_INERTIA,
     GYRATION_RADIUS,
     BOUNCE,
+    # 1 / GYRATION_RADIUS², and the same only for a loose box, which a wall sets spinning.
+    SWING,
+    WALL_SWING,
+    # How readily it makes way in a jam.
+    YIELD,
+    # The columns from here to TURN_STEP are for `floor.py`. First, where the front left foot is.
+    # A robot has 0 and half its track, and WHEEL_ARM is GYRATION_RADIUS² over that half.
+    FOOT_AHEAD,
+    FOOT_LEFT,
+    WHEEL_ARM,
     # The share of a slip along the heading, and of a spin, that its motors leave after one part.
     GIVE,
     TURN_GIVE,
-    # How readily it makes way in a jam.
-    YIELD,
-    # 1 / GYRATION_RADIUS² for a loose box, which is all that a wall can turn, and otherwise 0.
-    SWING,
+    # The shares of what would stop each kind of slip that skidding wheels try for at a time.
+    ALONG_STEP,
+    ACROSS_STEP,
+    TURN_STEP,
     # The number of its group, from FIRST_MARK.
     MARK,
-) = range(13)
+) = range(19)
 
 WALL_MARK, FIRST_MARK = 1, 2
 """A mark tells what a ray has met, or which bit of the row TOUCHES stands for it."""
