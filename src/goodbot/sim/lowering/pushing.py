@@ -36,7 +36,7 @@ SLACKS = {
     pushing.TAKE_BACK: 0.15,
 }
 """The overlap that each remedy leaves alone. None that is over the last outlasts a part."""
-PASSES, PASSES_WITH_BOXES, MOST_PASSES = 4, 6, 24
+PASSES, PASSES_WITH_BOXES, MOST_PASSES = 4, 5, 24
 """Times that the pairs are gone through. Boxes that lie flat on each other are pushed at one corner
 in a pass. A push needs about n² more to get down a row of n cans."""
 
