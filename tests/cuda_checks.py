@@ -2,6 +2,7 @@
 
 import sys
 import types
+from unittest import mock
 
 import numba
 import numpy as np
@@ -25,6 +26,8 @@ def tasks():
     """Between them they have every stage that moves or senses."""
     yield goodbot.load_task("carbot")
     yield task_from(EVERYTHING, REAL | {"robot.body": {"length": 0.14, "width": 0.08}})
+    # A disc that is fast enough to keep the walls that are near.
+    yield room(robot__step_time=0.3, arena__walls=[[0.5, 0, 1, 0.6], [1, 0.6, 1.5, 0.5]])
     posts = [
         [x, y, x, y + 0.001] for x in np.arange(0.1, 2, 0.115) for y in np.arange(0.1, 1.5, 0.2)
     ]
@@ -33,6 +36,10 @@ def tasks():
 
 OF_BODIES = ["touching", "crate_x", "crate_y", "hand_x", "neighbor_x", "neighbor_bearing"]
 OF_BODIES += ["robot_spread", "robot_in_home", "crate_target_distance", "neighbor_touches_crate"]
+
+
+SORTS_FOR_SENSORS = mock.patch("goodbot.sim.lowering.lookout.MANY_TO_SEE", 24)
+"""Hundreds of bodies would take too long."""
 
 
 def world(robots):
@@ -115,6 +122,7 @@ def agree():
     agree_on_scores(goodbot.load_task("carbot"))
 
 
+@SORTS_FOR_SENSORS
 def agree_on_bodies():
     """The same among few bodies, and among many."""
     mend_the_simulator()
@@ -151,6 +159,7 @@ def ptx():
     assert ".entry" in compile_ptx(every, SIGNATURE)
 
 
+@SORTS_FOR_SENSORS
 def ptx_of_bodies():
     """So does that of a world, with its loops over bands."""
     for task in (world(3), world(26)):

@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+from unittest import mock
 
 import naive
 import naive_bodies
@@ -20,7 +21,7 @@ NEAR = 0.02
 
 
 @functools.cache
-def moments(cans):
+def moments(cans, in_strips):
     """Each robot's view and signals, in a few worlds whose robots drive on and on."""
     task = gathering(cans)
     roster, own = task.roster, [*task.robot.readings, "touching"]
@@ -28,7 +29,8 @@ def moments(cans):
     singles = {label for group in roster.groups for label in group.labels[1:-1]}
     names = own + [name for name, about in roster.signals.items() if about.subject not in singles]
     drivers = {group.name: Driver(watched=names) for group in roster.robots}
-    robots = Robots(task, goodbot.blank_brain(task), WORLDS, signals=names, drivers=drivers)
+    with mock.patch("goodbot.sim.lowering.lookout.MANY_TO_SEE", 0 if in_strips else 1000):
+        robots = Robots(task, goodbot.blank_brain(task), WORLDS, signals=names, drivers=drivers)
     labels = [label for group in roster.robots for label in group.labels]
     random, found = np.random.default_rng(cans), []
     for label, motor in itertools.product(labels[1:], task.robot.drive.motors):
@@ -48,11 +50,11 @@ def moments(cans):
 FEW_AND_MANY = pytest.mark.parametrize("cans", [3, 36])
 
 
-@FEW_AND_MANY
+@pytest.mark.parametrize(("cans", "in_strips"), [(3, False), (36, False), (36, True)])
 @pytest.mark.parametrize("sensor", [name for name in SENSORS if name not in ("bump", "flank")])
-def test_a_sensor(sensor, cans):
+def test_a_sensor(sensor, cans, in_strips):
     seen = set()
-    for view, signals in moments(cans):
+    for view, signals in moments(cans, in_strips):
         for name, expected in view.read(sensor).items():
             seen.add(round(signals[name], 2))
             if signals[name] != pytest.approx(float(expected), abs=2e-4, rel=1e-3):
@@ -65,7 +67,7 @@ def test_a_sensor(sensor, cans):
 @FEW_AND_MANY
 def test_the_signals_of_where_bodies_are(cans):
     checked = set()
-    for view, signals in moments(cans):
+    for view, signals in moments(cans, False):
         for subject in [name.removesuffix("_x") for name in signals if name.endswith("_x")]:
             for name, expected in view.signals(subject).items():
                 if name in signals:
@@ -88,7 +90,7 @@ def gap_to_walls(view, thing):
 @FEW_AND_MANY
 def test_what_touches_is_near_and_what_overlaps_touches(cans):
     counts = collections.Counter()
-    for view, signals in moments(cans):
+    for view, signals in moments(cans, False):
         solids = [thing for thing in view.things if thing.model.body]
         gaps = collections.defaultdict(lambda: np.inf)
         for first, second in itertools.permutations(solids, 2):
@@ -112,7 +114,7 @@ def test_what_touches_is_near_and_what_overlaps_touches(cans):
 @FEW_AND_MANY
 def test_a_bumper_feels_the_one_body_that_is_in_its_direction(cans):
     outcomes = set()
-    for view, signals in moments(cans):
+    for view, signals in moments(cans, False):
         near = [way for t in view.solids if (way := naive_bodies.gap(view.me, t))[0] < NEAR]
         if not signals["touching"]:
             assert signals["bump"] == signals["flank"] == 0

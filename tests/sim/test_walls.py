@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -97,10 +98,10 @@ def pixel_sides(cells):
 
 
 @st.composite
-def rooms(draw):
+def rooms(draw, kinds=None):
     """An arena, its cells, all its walls, and a function that names the part that a point is in."""
     random = np.random.default_rng(draw(seeds))
-    kind, size = draw(st.sampled_from(ROOMS))
+    kind, size = draw(st.sampled_from(kinds or ROOMS))
     if kind == "walls":
         fence = ring(random, size)
         walls = np.vstack([fence, sticks(random, 5 if size < 50 else 30)])
@@ -186,6 +187,37 @@ def test_no_robot_starts_in_enters_or_passes_a_wall(room, body, at_wall, speed, 
 @given(rooms(), bodies, st.sampled_from(["slide", "stop"]), st.floats(0.005, 10), seeds)
 def test_no_robot_enters_a_wall_on_a_long_drive(room, body, at_wall, speed, seed):
     check_driving(room, body, at_wall, speed, seed, steps=15)
+
+
+def keeping_walls(keeps):
+    """Whether a sliding disc keeps the walls that are near, however crowded they are."""
+    return mock.patch("goodbot.sim.lowering.walls.MOST_CROWDED", 1 if keeps else -1)
+
+
+@given(rooms([("walls", 9), ("walls", 40), ("map", 10)]), st.sampled_from([0.02, 0.3]), seeds)
+def test_a_disc_that_keeps_its_near_walls_enters_none(room, speed, seed):
+    with keeping_walls(True):
+        check_driving(room, DISC, "slide", speed, seed, steps=6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_keeping_the_near_walls_moves_a_disc_as_testing_them_all_does(seed):
+    random = np.random.default_rng(seed)
+    task = make_task({"walls": np.vstack([ring(random, 9), sticks(random, 5)]).tolist()}, speed=0.1)
+    with keeping_walls(True):
+        keeping = make_robots(task, 512)
+    with keeping_walls(False):
+        plain = make_robots(task, 512)
+    assert "walls.kept" in keeping.program.rows and "walls.kept" not in plain.program.rows
+    gaps, touches = [], []
+    for steering in random.uniform(-0.3, 0.3, (12, 512)):
+        keeping.block[rows.X : rows.SIN + 1] = poses(plain)
+        gaps.append(np.abs(drive(keeping, 1.0, steering) - drive(plain, 1.0, steering)).max(axis=1))
+        touches.append([keeping["touching"], plain["touching"]])
+    assert np.mean(touches) > 0.3
+    # A tangent stands in for the end of a wall, which shows only beside a second wall.
+    assert np.mean(np.array(gaps) < 1e-5) > 0.98
+    assert np.mean([one == other for one, other in touches]) > 0.999
 
 
 @given(rooms(), bodies, st.sampled_from(["slide", "stop"]))

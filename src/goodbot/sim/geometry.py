@@ -40,6 +40,7 @@ class Geometry:
 
     def __init__(self, layout: Layout, body: Body, rounding: float) -> None:
         self._bounds, self._body, self._rounding = layout.bounds, body, rounding
+        self._crowded: dict[tuple[float, int], float] = {}
         self.outline: Floats | None = None
         """A map's outline, if it was straightened."""
         cells = layout.cells.cropped() if layout.cells else None
@@ -78,6 +79,15 @@ class Geometry:
         if len(ends) > FEW_WALLS:
             return self._gridded(ends, None, thin=len(ends))
         return self._plain(ends) if len(ends) else None
+
+    def crowded_share(self, reach: float, most: int) -> float:
+        """The share of the ends of the felt walls that have more than `most` walls within reach."""
+        if (reach, most) not in self._crowded:
+            starts, stops = (self._felt_ends[:, ::2] + 1j * self._felt_ends[:, 1::2]).T
+            ways, vectors = np.r_[starts, stops][:, None] - starts, stops - starts
+            distances = np.abs(ways - (ways / vectors).real.clip(0, 1) * vectors)
+            self._crowded[reach, most] = np.mean((distances < reach).sum(axis=1) > most)
+        return self._crowded[reach, most]
 
     def _plain(self, ends: Floats) -> Index:
         return Index(_table(ends, self._rounding), one_list(len(ends)))

@@ -91,6 +91,16 @@ def element(values: Integers, lane: int) -> Any:
     """One lane's integer as a plain number."""
 
 
+def _words(call: Call) -> ir.Value:
+    first = call.builder.mul(call.scalar(1, types.int64), INDEX(call.kinds[0].stride))
+    return call.builder.bitcast(call.builder.gep(call.values[0], [first]), INTEGER.as_pointer())
+
+
+@_compiled(lambda lanes, first: types.CPointer(types.uint32), _words)
+def words(lanes: Lanes, first: int) -> Any:
+    """The rows from `first` on as a flat run of unsigned integers, `len(lanes)` to a row."""
+
+
 def _spread(call: Call) -> ir.Value:
     return call.each(lambda part: part, call.parts(1, call.result))
 
@@ -142,6 +152,27 @@ def any_lane(mask: Mask) -> Any:
     """Whether any lane is true: the way to skip work, or to loop until every lane is done."""
 
 
+def _lane_set(call: Call) -> ir.Value:
+    builder, width = call.builder, call.kinds[0].part_width
+    parts = [builder.zext(builder.bitcast(p, ir.IntType(width)), INDEX) for p in call.parts(0)]
+    shifted = [builder.shl(part, INDEX(index * width)) for index, part in enumerate(parts)]
+    return functools.reduce(builder.or_, shifted)
+
+
+@_compiled(lambda mask: types.int64, _lane_set)
+def lane_set(mask: Mask) -> Any:
+    """The true lanes as the bits of a plain number. `bits & bits - 1` drops the first."""
+
+
+def _first_lane(call: Call) -> ir.Value:
+    return call.builder.cttz(call.scalar(0, types.int64), cgutils.true_bit)
+
+
+@_compiled(lambda bits: types.int64, _first_lane)
+def first_lane(bits: int) -> Any:
+    """The first lane of a `lane_set` that is not empty."""
+
+
 @_compiled(lambda value: value.of("integers"), _convert("fptosi"))
 def truncate(value: Floats) -> Integers:
     """Round toward zero. Mixing integers with floats converts them back."""
@@ -182,14 +213,15 @@ def gather(source: Any, indices: Integers) -> Floats:
 
 
 def _take(call: Call) -> ir.Value:
-    first = call.builder.gep(call.array(1).data, [call.scalar(2, types.int64)])
+    start = call.array(1).data if isinstance(call.kinds[1], types.Array) else call.values[1]
+    first = call.builder.gep(start, [call.scalar(2, types.int64)])
     load = functools.partial(call.builder.load, align=4)
     return call.each(load, call.part_addresses(first, call.result))
 
 
-@_compiled(lambda lanes, array, index: lanes.row, _take)
-def take(lanes: Lanes, array: Any, index: int) -> Floats:
-    """Fill the lanes from an array of floats, from a flat index on. Unchecked."""
+@_compiled(lambda lanes, source, index: _gathered_type(source, lanes.row), _take)
+def take(lanes: Lanes, source: Any, index: int) -> Floats:
+    """Fill the lanes from an array of floats or from `words`, from a flat index on. Unchecked."""
 
 
 def _packed(call: Call) -> ir.Value:

@@ -107,6 +107,7 @@ class Program:
         """The program and the first row of every other body, by its name."""
         self.gene_order: NDArray[np.intp] | None = None
         """If genomes are packed, which gene is in each place. See `sim/packing.py`."""
+        self.beside = beside
         self._memory: Memory = beside._memory if beside else Memory()
 
     def row(self, name: str | None = None, count: int = 1) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +11,12 @@ from PIL import ImageColor
 from goodbot import signals
 from goodbot.errors import InputError
 from goodbot.sim.program import Program
-from goodbot.sim.rows import ZERO
-from goodbot.sim.stages import bodies, sensors, shapes, sights
+from goodbot.sim.stages import bodies, sensors, shapes
 from goodbot.tasks.arena import Lamp, Shape
 from goodbot.tasks.layout import Layout, edges
 from goodbot.tasks.roster import SIDES, WALL, BodyGroup, BodySignal, Roster
-from goodbot.tasks.sensors import COLORS, Pixel, RangeSensor, Sight
+from goodbot.tasks.sensors import COLORS, Pixel, Sight
 
-FEW_TO_SEE = 12
-"""About where listing the bodies that are near begins to pay."""
 WALL_GRAY = 0.5
 """What a camera reads of a wall, in each color."""
 
@@ -79,47 +76,11 @@ class Company:
     """Adds the lines by which the robots of one group sense the other bodies of their world."""
 
     def __init__(self, program: Program, world: World, group: BodyGroup) -> None:
-        self.program, self._world, self._group, self.roster = program, world, group, world.roster
+        self.program, self.world, self._group, self.roster = program, world, group, world.roster
         self.can_meet = world.can_meet
-        self._listed = ZERO, 0.0
-
-    @cached_property
-    def _solids(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        return self._world.bands(self._world.solids), self._world.shapes
 
     def _bands(self, name: str) -> NDArray[np.int32]:
-        return self._world.bands(self.roster.bodies_named(name, self._group))
-
-    def look_around(self, sensors: Sequence[RangeSensor | Sight | Pixel]) -> None:
-        """Where several sensors see only a little way, list the bodies near enough for them."""
-        reaches = sorted(each.reach + math.hypot(*each.at) for each in sensors)
-        # One that sees much farther than the others would fill the list.
-        short = [reach for reach in reaches if reach <= 4 * reaches[0]]
-        if len(short) > 1 and len(self._world.solids) > FEW_TO_SEE:
-            self._listed = self.program.row(count=sights.MOST_NEIGHBORS + 1), short[-1]
-            out, reach = self._listed
-            self.program.add("sense", sights.list_neighbors, out, *self._solids, 1.001 * reach)
-
-    def _neighbors(self, sensor: RangeSensor | Sight | Pixel | None) -> int:
-        row, reach = self._listed
-        return row if sensor and sensor.reach + math.hypot(*sensor.at) <= reach else ZERO
-
-    def cast(self, arena: int | None, sensor: RangeSensor | Sight | Pixel | None = None) -> int:
-        """Shorten the ray that has been aimed to the first body. Returns the row of its mark."""
-        if not self.can_meet:
-            return ZERO
-        mark, among = self.program.row("ray.mark"), (self._neighbors(sensor), *self._solids)
-        self.program.add("sense", sights.cast_at_bodies, mark, *among, arena=arena)
-        return mark
-
-    def cast_cone(self, arena: int | None, sensor: RangeSensor) -> None:
-        """Shorten it to the nearest body in a sensor's cone."""
-        if not sensor.spread:
-            self.cast(arena, sensor)
-        elif self.can_meet:
-            half, among = math.radians(sensor.spread / 2), (self._neighbors(sensor), *self._solids)
-            edge = math.cos(half), math.sin(half)
-            self.program.add("sense", sights.cone_at_bodies, *among, *edge, arena=arena)
+        return self.world.bands(self.roster.bodies_named(name, self._group))
 
     def looks(self, sensor: Sight | Pixel) -> list[float]:
         """What a sensor reads of each mark: of nothing, of a wall, and then of each group."""
@@ -134,7 +95,7 @@ class Company:
     def lamps(self) -> list[tuple[Lamp, NDArray[np.int32]]]:
         """Each lamp that a body carries, and that body's band."""
         lit = [(g.lamp, number) for g in self.roster.groups if g.lamp for number in g.numbers]
-        return [(lamp, self._world.bands([number])) for lamp, number in lit]
+        return [(lamp, self.world.bands([number])) for lamp, number in lit]
 
     def nearest(self, name: str) -> int:
         """The rows of `bodies.find_nearest` for the bodies of a name, in every arena."""
@@ -152,7 +113,7 @@ class Company:
                 self._lower_nearest(name, signal, layouts)
                 continue
             add, out = partial(self.program.add, "sense"), self.program.row(name)
-            bands = self._bands(subject) if subject else self._world.bands([])
+            bands = self._bands(subject) if subject else self.world.bands([])
             if kind == "spread":
                 add(bodies.measure_spread, out, bands)
             elif kind == "touches":
@@ -167,7 +128,7 @@ class Company:
         if name == WALL:
             return 1 << shapes.WALL_MARK
         groups = self.roster.groups_named(name, self._group)
-        return sum(1 << self._world.mark(group) for group in groups)
+        return sum(1 << self.world.mark(group) for group in groups)
 
     def _lower_nearest(self, name: str, signal: BodySignal, layouts: Sequence[Layout]) -> None:
         assert signal.subject

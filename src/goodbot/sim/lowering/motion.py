@@ -62,7 +62,7 @@ def move_alone(program: Program, robot: Robot, arenas: list[Walls], move: Move) 
         for part in range(parts):
             earlier = ONE if part else ZERO
             add_part(program, "act", move, robot.step_time / parts, arena)
-            walls.collide(program, "act", earlier=earlier)
+            walls.collide(program, "act", earlier=earlier, part=part, parts=parts)
             if move.turned is not None:
                 turn = move.turned, earlier, robot.step_time
                 program.add("act", sensors.add_turn, *turn, arena=arena)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.errors import InputError
-from goodbot.sim.lowering.bodies import Company
+from goodbot.sim.lowering.lookout import Lookout
 from goodbot.sim.lowering.variation import pick
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Program
@@ -47,12 +47,13 @@ class _Mount(NamedTuple):
 class Optics:
     """Adds one arena's lines for such sensors. Those on one mount share what they can."""
 
-    def __init__(self, program: Program, walls: Walls, company: Company) -> None:
-        self.program, self.walls, self.layout, self.company = program, walls, walls.layout, company
+    def __init__(self, program: Program, walls: Walls, lookout: Lookout) -> None:
+        self.program, self.walls, self.layout = program, walls, walls.layout
+        self._lookout, self.company = lookout, lookout.company
         self._looks: dict[tuple[Point, float, float], int] = {}
         self._mounts: dict[Point, _Mount] = {}
         self._lamps: dict[Point, int] = {}
-        self._carried: list[Any] = company.lamps
+        self._carried: list[Any] = self.company.lamps
         self.add = partial(program.add, "sense", arena=walls.arena)
         """Appends a stage to this arena's phase "sense"."""
         self._cast = partial(walls.cast, program, "sense")
@@ -101,7 +102,7 @@ class Optics:
             if not self.layout.is_box:
                 self._cast()
             if is_hidden_by_bodies:
-                self.company.cast(self.walls.arena)
+                self._lookout.cast(self.walls.arena)
             if is_shaded:
                 self.add(sensors.shade, row + 2, way)
             if mount.clear != ONE:
@@ -119,7 +120,7 @@ class Optics:
                 self._cast()
             if mount.clear != ONE:
                 self.add(sensors.bury, RAY_LENGTH, mount.clear)
-            mark = self.company.cast(self.walls.arena, sensor)
+            mark = self._lookout.cast(self.walls.arena, sensor)
             self.add(sensors.mark_wall, self._looks[ray], mark, sensor.reach)
         self.add(sensors.read_mark, out, self._looks[ray], looks, **errors)
 
@@ -135,11 +136,11 @@ class Optics:
                 reach = 0 if ray else sensor.reach
                 self.add(sensors.aim, *mount.at, *unit(sensor.angle + offset), reach=reach)
                 self._cast()
-                self.company.cast(self.walls.arena, sensor)
+                self._lookout.cast(self.walls.arena, sensor)
         else:
             self.add(sensors.aim, *mount.at, *unit(sensor.angle), reach=sensor.reach)
             self.walls.cast_cone(self.program, "sense", spread=sensor.spread, reach=sensor.reach)
-            self.company.cast_cone(self.walls.arena, sensor)
+            self._lookout.cast_cone(self.walls.arena, sensor)
         if mount.clear != ONE:
             self.add(sensors.bury, RAY_LENGTH, mount.clear)
         meters, readings = np.transpose(sensor.response or [(0, 0), (sensor.reach, sensor.reach)])

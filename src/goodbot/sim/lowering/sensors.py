@@ -9,6 +9,7 @@ import numpy as np
 from goodbot.errors import InputError
 from goodbot.sim.kernel import SKIP
 from goodbot.sim.lowering.bodies import Company, polygon_edges
+from goodbot.sim.lowering.lookout import Lookout
 from goodbot.sim.lowering.motion import odometer
 from goodbot.sim.lowering.optics import Errors, Optics, unit
 from goodbot.sim.lowering.variation import drawn, gain
@@ -59,14 +60,14 @@ def lower_sensors(
     compasses = [name for name, toward in aims.items() if not toward]
     need_target = sorted(needed & {*compasses, "target_distance", "target_bearing"})
     read = [sensor for name, sensor in robot.readings.items() if name in needed]
-    company.look_around([each for each in read if isinstance(each, RangeSensor | Sight | Pixel)])
+    lookout = Lookout(program, company, read, rounding=max(walls.rounding for walls in arenas))
     by_period = defaultdict(list)
     for name, sensor in robot.sensors.items():
         if not isinstance(sensor, Bumper) and not needed.isdisjoint(robot.readings_of(name)):
             by_period[sensor.steps_between(robot.step_time)].append(name)
 
     for walls in arenas:
-        optics = Optics(program, walls, company)
+        optics = Optics(program, walls, lookout)
         if need_target and walls.layout.target:
             optics.add(sensors.locate, rows["target.seen"], *walls.layout.target)
         elif need_target:
@@ -78,7 +79,7 @@ def lower_sensors(
         for period, names in by_period.items():
             # These lines may be skipped, so they share nothing with those of another period.
             _read_every(
-                task, Optics(program, walls, company), period=period, names=names, needed=needed
+                task, Optics(program, walls, lookout), period=period, names=names, needed=needed
             )
         for name, shape in walls.layout.arena.regions.items():
             if name in needed:

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import NDArray
 
 from goodbot.errors import InputError
 from goodbot.sim.geometry import Geometry, Index
+from goodbot.sim.kernel import SKIP
 from goodbot.sim.outline import encloses
 from goodbot.sim.program import Program
-from goodbot.sim.stages import collisions, cones, rays
+from goodbot.sim.rows import ONE
+from goodbot.sim.stages import collisions, cones, rays, sliding
 from goodbot.tasks.cells import Floats
 from goodbot.tasks.layout import Layout, WallsKey
 from goodbot.tasks.robot import Body, Robot
@@ -20,6 +23,10 @@ THINNEST_CONE = 0.01
 """Degrees. A thinner one is a ray, since its two edges would be lost in rounding."""
 LONG_CONE = 4
 """In buckets. For a longer one it pays to learn from a ray how far it has to be searched."""
+PARTS_A_LOOK = 4
+"""A sliding disc looks for the walls that are near once in so many parts of a step."""
+MOST_CROWDED = 0.1
+"""It does so only if at most this share of the corners have more walls near than it can keep."""
 
 _geometries: WeakKeyDictionary[WallsKey, dict[Body, Geometry]] = WeakKeyDictionary()
 
@@ -63,18 +70,37 @@ class Walls:
             return encloses(outline, points)
         return cells.is_free(points.astype(float))
 
-    def collide(self, program: Program, phase: str, earlier: int) -> None:
-        """Keep the body out of the walls after a move. `earlier` is as in `collisions.collide`."""
+    def collide(
+        self, program: Program, phase: str, earlier: int, part: int = 0, parts: int = 1
+    ) -> None:
+        """Keep the body out of the walls after a move. `earlier` is as in `collisions.collide`.
+
+        The move may be one `part` of several, with nothing else that moves the body between them.
+        """
         body, (left, bottom, right, top) = self.robot.body, self.layout.bounds
         add, radius = partial(program.add, phase, arena=self.arena), body.radius or 0.0
         if self.clamps:
             box = left + radius, bottom + radius, right - radius, top - radius
             add(collisions.slide_in_box, earlier, *body.half_sizes, *box)
             return
-        segments, lists, grid, _ = self.geometry.felt
+        (segments, lists, grid, _), wanted = self.geometry.felt, ONE
+        pushing: dict[str, Any] = {
+            "pushes": 3 if self.robot.at_wall == "slide" else 0,
+            "margin": (1e-3 + lists.blur) * body.inner_radius + self.rounding,
+            "farthest": self._farthest,
+        }
+        if reach := self._reach_to_keep(parts):
+            kept = program.row("walls.kept", sliding.ROWS)
+            if part % PARTS_A_LOOK == 0:
+                add(sliding.keep_near, kept, segments, reach)
+            add(sliding.overlap_kept, kept, self.geometry.radius)
+            add(sliding.slide_along_kept, earlier, kept, **pushing)
+            earlier, wanted = ONE, kept + sliding.IS_CROWDED
+            program.lines[phase].append((self.arena, None, [SKIP, wanted, 1]))
         add(
             collisions.collide,
             earlier=earlier,
+            wanted=wanted,
             segments=segments,
             members=lists.members,
             firsts=lists.firsts,
@@ -82,14 +108,25 @@ class Walls:
             radius=self.geometry.radius,
             half_length=body.half_sizes[0],
             half_width=body.half_sizes[1],
-            pushes=3 if self.robot.at_wall == "slide" else 0,
-            margin=(1e-3 + lists.blur) * body.inner_radius + self.rounding,
-            farthest=1.15 * self.longest_move,
+            **pushing,
         )
         if gaps := self.geometry.gaps:
             add(collisions.aim_along_move)
             self._cast_at(program, phase, gaps)
             add(collisions.undo_crossing)
+
+    def _reach_to_keep(self, parts: int) -> float | None:
+        """How far around it a disc keeps walls, if `stages/sliding.py` pays here."""
+        geometry = self.geometry
+        if parts == 1 or self.robot.at_wall != "slide" or not geometry.radius or geometry.felt.grid:
+            return None
+        reach = geometry.radius + min(parts, PARTS_A_LOOK) * self._farthest + self.rounding
+        return reach if geometry.crowded_share(reach, sliding.KEPT) <= MOST_CROWDED else None
+
+    @property
+    def _farthest(self) -> float:
+        """A move that ends farther away is taken back."""
+        return 1.15 * self.longest_move
 
     def cast(self, program: Program, phase: str) -> None:
         """Shorten the ray that has been aimed to the first wall."""

@@ -10,6 +10,7 @@ from goodbot.sim.stages import (  # noqa: F401
     episode,
     functions,
     motion,
+    neighbors,
     network,
     pairs,
     pushing,
@@ -17,4 +18,6 @@ from goodbot.sim.stages import (  # noqa: F401
     recall,
     sensors,
     sights,
+    sliding,
+    strips,
 )

@@ -3,7 +3,6 @@
 from typing import Any
 
 from goodbot.sim.lanes import (
-    Floats,
     Integers,
     Lanes,
     alone,
@@ -36,7 +35,17 @@ from goodbot.sim.rows import (
 )
 from goodbot.sim.stage import IntegerTable, Row, Rows, Table, inline, stage
 from goodbot.sim.stages.maths import clamp, in_robot_frame, rotate, sign
-from goodbot.sim.stages.walls import in_grid, list_number, listed, wall_at
+from goodbot.sim.stages.walls import (
+    Overlap,
+    feel,
+    in_grid,
+    list_number,
+    listed,
+    overlap_of_disc,
+    take_back,
+    wall_at,
+    way_to,
+)
 
 
 @stage
@@ -69,19 +78,15 @@ def slide_in_box(
 @inline
 def _disc_overlap(
     lanes: Lanes, segments: Table, members: Rows, span: tuple[int, int], radius: float
-) -> tuple[Floats, Floats, Floats]:
-    """How deep the body is in its nearest wall, and the unit vector toward that wall."""
-    nearest, toward_x, toward_y = spread(lanes, 1e30), spread(lanes, 0), spread(lanes, 0)
+) -> Overlap:
+    """That with the nearest wall."""
+    nearest, toward_x, toward_y = spread(lanes, 1e30), spread(lanes, 1e15), spread(lanes, 0)
     for place in range(*span):
-        x, y, dx, dy, inverse = wall_at(segments, members, place)
-        x, y = x - lanes[X], y - lanes[Y]
-        along = clamp((x * dx + y * dy) * -inverse, 0, 1)
-        x, y = x + along * dx, y + along * dy
+        x, y = way_to(wall_at(segments, members, place), lanes[X], lanes[Y])
         nearer = x * x + y * y < nearest
         nearest = minimum(x * x + y * y, nearest)
         toward_x, toward_y = where(nearer, x, toward_x), where(nearer, y, toward_y)
-    distance = maximum(sqrt(nearest), 1e-12)
-    return radius - distance, toward_x / distance, toward_y / distance
+    return overlap_of_disc(toward_x, toward_y, radius)
 
 
 @inline
@@ -92,8 +97,8 @@ def _rectangle_overlap(
     span: tuple[int, int],
     half_length: float,
     half_width: float,
-) -> tuple[Floats, Floats, Floats]:
-    """The same for a rectangle, by the three axes that can separate it from a segment.
+) -> Overlap:
+    """By the three axes that can separate a rectangle from a segment.
 
     Those are across the segment, and the body's own two. The segments that it overlaps may be
     pieces of one wall, so each way out has to clear them all, and the shortest is taken.
@@ -139,6 +144,7 @@ def _lists_at(lanes: Lanes, firsts: IntegerTable, frame: Table) -> Integers:
 def collide(
     lanes: Lanes,
     earlier: Row,
+    wanted: Row,
     segments: Table,
     members: Rows,
     firsts: IntegerTable,
@@ -153,52 +159,45 @@ def collide(
     """Push the body out of walls up to `pushes` times, and undo a move that still does not fit.
 
     It is left `margin` clear. A move of over `farthest` meters could have jumped a wall.
-    `earlier` is 1 to keep a contact from an earlier part of this step.
+    `earlier` is 1 to keep a contact from an earlier part of this step. Only the lanes where
+    `wanted` is 1 are pushed.
     """
     lanes[WALL_AHEAD] *= lanes[earlier]
     lanes[WALL_LEFT] *= lanes[earlier]
     walls, body = (segments, members, firsts, frame), (radius, half_length, half_width)
     if firsts.size == 2 and len(lanes) > 1:
-        _push_out(lanes, walls, body, pushes, margin, farthest)
+        _push_out(lanes, wanted, walls, body, pushes, margin, farthest)
         return
     # Looking up every list before using any lets the processor fetch them all at once.
     numbers = _lists_at(lanes, firsts, frame)
     lengths = gather(firsts, numbers + 1) - gather(firsts, numbers)
     for lane in range(len(lanes)):
         if element(lengths, lane):
-            _push_out(alone(lanes, lane), walls, body, pushes, margin, farthest)
+            _push_out(alone(lanes, lane), wanted, walls, body, pushes, margin, farthest)
 
 
 @inline
 def _push_out(
-    lanes: Lanes, walls: Any, body: Any, pushes: int, margin: float, farthest: float
+    lanes: Lanes, wanted: Row, walls: Any, body: Any, pushes: int, margin: float, farthest: float
 ) -> None:
     """For lanes that share a list."""
     (segments, members, firsts, frame), (radius, half_length, half_width) = walls, body
-    blocked = spread(lanes, 0) > 0
+    blocked = lanes[wanted] > 0
     for push in range(pushes + 1):
         span = listed(firsts, element(_lists_at(lanes, firsts, frame), 0) if len(lanes) == 1 else 0)
         if radius > 0:
-            depth, toward_x, toward_y = _disc_overlap(lanes, segments, members, span, radius)
+            overlap = _disc_overlap(lanes, segments, members, span, radius)
         else:
-            depth, toward_x, toward_y = _rectangle_overlap(
-                lanes, segments, members, span, half_length, half_width
-            )
-        blocked = depth > 0
+            overlap = _rectangle_overlap(lanes, segments, members, span, half_length, half_width)
+        depth, toward_x, toward_y = overlap
+        blocked &= depth > 0
         if push == 0:
-            ahead, beside = in_robot_frame(lanes, toward_x, toward_y)
-            lanes[WALL_AHEAD] = where(blocked, ahead, lanes[WALL_AHEAD])
-            lanes[WALL_LEFT] = where(blocked, beside, lanes[WALL_LEFT])
+            feel(lanes, blocked, overlap)
         if not any_lane(blocked):
             break
         lanes[X] -= where(blocked, (depth + margin) * toward_x, 0)
         lanes[Y] -= where(blocked, (depth + margin) * toward_y, 0)
-    dx, dy = lanes[X] - lanes[LAST_X], lanes[Y] - lanes[LAST_Y]
-    blocked |= dx * dx + dy * dy > farthest * farthest
-    lanes[X], lanes[Y] = (
-        where(blocked, lanes[LAST_X], lanes[X]),
-        where(blocked, lanes[LAST_Y], lanes[Y]),
-    )
+    blocked = take_back(lanes, blocked, farthest)
     if radius == 0:
         lanes[COS] = where(blocked, lanes[LAST_COS], lanes[COS])
         lanes[SIN] = where(blocked, lanes[LAST_SIN], lanes[SIN])

@@ -49,6 +49,14 @@ def sign(value: Floats) -> Floats:
 
 
 @inline
+def slab(start: Floats, slope: Floats, half: Floats) -> tuple[Floats, Floats]:
+    """Where a ray enters and leaves the strip within `half` of 0."""
+    inverse = 1 / where(abs(slope) < 1e-12, 1e-12, slope)
+    middle, either_way = -start * inverse, half * abs(inverse)
+    return middle - either_way, middle + either_way
+
+
+@inline
 def logistic(value: Floats) -> Floats:
     x = clamp(value, -LIMIT, LIMIT)
     q = x * x

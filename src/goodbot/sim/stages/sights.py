@@ -1,18 +1,15 @@
 """Seeing other bodies: along the ray that has been aimed, in a cone around it, and by their lamps.
 
-`bands` and `shapes` are as in `shapes.py`. A robot never sees itself. `neighbors` is the list that
-`list_neighbors` wrote, or ZERO for all the bodies.
+`bands` and `shapes` are as in `shapes.py`. A robot never sees itself. `neighbors` is a list
+of `neighbors.py`, or ZERO for all the bodies.
 """
 
 import math
 from typing import Any
 
-import numpy as np
-
 from goodbot.sim.lanes import (
     Floats,
     Lanes,
-    any_lane,
     band,
     maximum,
     minimum,
@@ -23,11 +20,10 @@ from goodbot.sim.lanes import (
 from goodbot.sim.rows import RAY_COS, RAY_LENGTH, RAY_SIN, RAY_X, RAY_Y, X, Y
 from goodbot.sim.stage import Origin, Row, Rows, Table, inline, world_stage
 from goodbot.sim.stages.cones import cone_edges, squared_distance_in_cone
-from goodbot.sim.stages.maths import clamp, in_robot_frame
+from goodbot.sim.stages.maths import clamp, in_robot_frame, slab
+from goodbot.sim.stages.neighbors import count_of, place_of
 from goodbot.sim.stages.sensors import aim_at, shine_from
-from goodbot.sim.stages.shapes import HALF_LENGTH, HALF_WIDTH, MARK, OUTER_RADIUS, RADIUS
-
-MOST_NEIGHBORS = 32
+from goodbot.sim.stages.shapes import HALF_LENGTH, HALF_WIDTH, MARK, RADIUS
 
 
 @inline
@@ -45,46 +41,6 @@ def _ray_in_frame(lanes: Lanes, box: Lanes) -> tuple[Floats, Floats, Floats, Flo
     return x, y, cos, sin
 
 
-@inline
-def _slab(start: Floats, slope: Floats, half: float) -> tuple[Floats, Floats]:
-    """Where a ray enters and leaves the strip within `half` of 0."""
-    inverse = 1 / where(abs(slope) < 1e-12, 1e-12, slope)
-    middle, either_way = -start * inverse, half * abs(inverse)
-    return middle - either_way, middle + either_way
-
-
-@world_stage
-def list_neighbors(
-    lanes: Lanes, origin: Origin, out: Row, bands: Rows, shapes: Table, reach: float
-) -> None:
-    """List the places in `shapes` of the bodies that are within reach in any lane.
-
-    The first row is 1 more than their count, or 0 if they are too many to list.
-    """
-    count, x, y = 0, lanes[X], lanes[Y]
-    for place in range(len(bands)):
-        first, near = origin + bands[place], reach + shapes[place, OUTER_RADIUS]
-        dx, dy = lanes[first + X] - x, lanes[first + Y] - y
-        if any_lane(dx * dx + dy * dy < near * near):
-            count += 1
-            if count > MOST_NEIGHBORS:
-                break
-            lanes[out + count, 0] = place
-    lanes[out] = 0 if count > MOST_NEIGHBORS else count + 1
-
-
-@inline
-def _count_of(lanes: Lanes, neighbors: Row, bands: Rows) -> tuple[int, bool]:
-    """How many bodies there are to look at, and whether they are those of a list."""
-    listed = int(lanes[neighbors, 0])
-    return (listed - 1, True) if listed else (len(bands), False)
-
-
-@inline
-def _place_of(lanes: Lanes, neighbors: Row, index: int, is_listed: bool) -> Any:
-    return np.uint32(lanes[neighbors + 1 + index, 0]) if is_listed else np.uint32(index)
-
-
 @world_stage
 def cast_at_bodies(
     lanes: Lanes, origin: Origin, mark: Row, neighbors: Row, bands: Rows, shapes: Table
@@ -97,9 +53,9 @@ def cast_at_bodies(
     behind = -lanes[RAY_X] * cos - lanes[RAY_Y] * sin
     right = lanes[RAY_X] * sin - lanes[RAY_Y] * cos
     nearest, half_squared, seen = spread(lanes, math.inf), spread(lanes, 0), spread(lanes, 0)
-    count, is_listed = _count_of(lanes, neighbors, bands)
+    count, is_listed = count_of(lanes, neighbors, bands)
     for index in range(count):
-        place = _place_of(lanes, neighbors, index, is_listed)
+        place = place_of(lanes, neighbors, index, is_listed)
         if origin + bands[place]:
             body, radius = band(lanes, origin + bands[place]), shapes[place, RADIUS]
             if radius > 0:
@@ -109,7 +65,8 @@ def cast_at_bodies(
             else:
                 middle, squared = _through_box(lanes, body, shapes[place])
             # The stretch has to end ahead of the origin, which may be inside the body.
-            middle = where(minimum(middle * abs(middle), 0) + squared > 0, middle, math.inf)
+            back = minimum(middle, 0)
+            middle = where(back * back < squared, middle, math.inf)
             is_nearer, nearest = middle < nearest, minimum(middle, nearest)
             half_squared = where(is_nearer, squared, half_squared)
             seen = where(is_nearer, shapes[place, MARK], seen)
@@ -122,7 +79,7 @@ def cast_at_bodies(
 def _through_box(lanes: Lanes, box: Lanes, shape: Any) -> tuple[Floats, Floats]:
     """The middle of the ray's stretch in a box, and the square of half its length, or else 0."""
     x, y, cos, sin = _ray_in_frame(lanes, box)
-    ends, sides = _slab(x, cos, shape[HALF_LENGTH]), _slab(y, sin, shape[HALF_WIDTH])
+    ends, sides = slab(x, cos, shape[HALF_LENGTH]), slab(y, sin, shape[HALF_WIDTH])
     enters, leaves = maximum(maximum(ends[0], sides[0]), 0), minimum(ends[1], sides[1])
     half = 0.5 * maximum(leaves - enters, 0)
     return enters + half, half * half
@@ -140,9 +97,9 @@ def cone_at_bodies(
 ) -> None:
     """Shorten the ray to the nearest point of any body in a cone around it."""
     length = lanes[RAY_LENGTH]
-    count, is_listed = _count_of(lanes, neighbors, bands)
+    count, is_listed = count_of(lanes, neighbors, bands)
     for index in range(count):
-        place = _place_of(lanes, neighbors, index, is_listed)
+        place = place_of(lanes, neighbors, index, is_listed)
         if not origin + bands[place]:
             continue
         body, radius = band(lanes, origin + bands[place]), shapes[place, RADIUS]
