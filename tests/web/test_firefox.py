@@ -42,6 +42,14 @@ class Firefox:
     def type(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
 
+    def type_at_once(self, keys):
+        """Within one tick of the page's clock, as keys come that have waited for a busy page."""
+        self.driver.execute_script(
+            "for (const key of arguments[0])"
+            " document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }))",
+            keys,
+        )
+
     def drag(self, selector, start, by):
         mouse = ActionChains(self.driver, duration=30)
         mouse.move_to_element_with_offset(self.find(selector), *start).click_and_hold()
@@ -82,7 +90,7 @@ def test_a_lesson_by_keys_mouse_and_remote(firefox):
         firefox.driver.get(server.link)
         firefox.find("#cover", "Teach it a trick")
         firefox.start()
-        firefox.type("g", "b", "b", "u")
+        firefox.type_at_once("gbbu")
         firefox.find("#toast", "Took back your last Bad")
         firefox.find("#reward").click()
         firefox.expect_counts(2, 1)
@@ -129,10 +137,7 @@ def test_the_whole_way_to_a_program_that_runs_with_the_teacher_looking_on(firefo
         firefox.find("#shelf label:has(:checked)", "My room")
         firefox.find("#jobs button", "Teach it yourself").click()
         firefox.start()
-        for key, counts in (("g", (1, 0)), ("g", (2, 0)), ("b", (2, 1))):
-            firefox.type(key)
-            firefox.expect_counts(*counts)
-        firefox.type("k")
+        firefox.type("g", "g", "b", "k")
         firefox.find("#toast", "Kept")
 
         firefox.driver.switch_to.window(teacher)

@@ -159,6 +159,15 @@ async def test_a_late_press_counts_once_at_its_moment_or_is_refused():
 
 
 @asynchronous
+async def test_presses_in_one_tick_of_a_browsers_clock_each_count_once():
+    async with served() as (server, classroom, client):
+        page, made = await start(server, client), time.monotonic()
+        for number, value in 2 * [(1, 1), (2, 1), (3, -1)]:
+            await ask(page, "press", value=value, made=made, id=number)
+        assert [press.value for press in classroom.lesson.presses] == [1, 1, -1]
+
+
+@asynchronous
 async def test_only_the_same_lesson_in_the_same_folder_gets_its_links_back(tmp_path, monkeypatch):
     monkeypatch.setattr(address, "cache_root", lambda: tmp_path / "cache")
 

@@ -37,8 +37,9 @@ class Controls:
 
     def __init__(self, classroom: Classroom) -> None:
         self._classroom = classroom
-        self._heard: set[tuple[str | None, float]] = set()
-        """Each counted press, by its owner and when it was made."""
+        self._heard: set[tuple[str | None, float | None, int]] = set()
+        """Each counted press: its owner, when it was made, and its id. A browser's clock ticks a
+        millisecond or more at a time, and ids begin anew on each page, so neither is enough."""
         self._tallied: tuple[int, list[events.Act]] = 0, []
         self._presses = Counter[tuple[str | None, int]]()
         self._last_acts: dict[str | None, events.Act] = {}
@@ -142,7 +143,8 @@ class Controls:
     def _press(self, guest: Guest, press: commands.Press) -> None:
         """Count a press once, at the moment that it was made, however late or often it arrives."""
         lesson = self._classroom.lesson
-        if (guest.owner, press.made) in self._heard:
+        identity = guest.owner, press.made, press.id
+        if identity in self._heard:
             return
         moment = self._classroom.moment_at(press.made)
         if not moment:
@@ -159,7 +161,7 @@ class Controls:
             seen = max(press.seen, moment.clock - FROZEN * moment.pace)
         lesson.press(press.value, max(seen, 0), moment.pace, owner=guest.owner)
         if press.made is not None:
-            self._heard.add((guest.owner, press.made))
+            self._heard.add(identity)
 
     def counts(self, guest: Guest) -> dict[str, Any]:
         """A phone's own presses, or else everyone's; and what the guest's Undo would take back."""
