@@ -1,16 +1,22 @@
 """The languages that a controller is exported to. Each also has a folder of templates."""
 
+from dataclasses import replace
+
 from goodbot.hardware.export.printer import Language
+
+_C_OPERATORS = {
+    "and": " && ",
+    "or": " || ",
+    "not": "!({})",
+    "if": "{0} ? {1} : {2}",
+    "negative": "-({})",
+    "quotient": " / ",
+}
 
 C = Language(
     operations={
-        "and": " && ",
-        "or": " || ",
-        "not": "!({})",
-        "if": "{0} ? {1} : {2}",
+        **_C_OPERATORS,
         "number": "(float)({})",
-        "negative": "-({})",
-        "quotient": " / ",
         "square_root": "sqrtf({})",
         "floor": "floorf({})",
         "sine": "sinf({})",
@@ -66,18 +72,15 @@ MICROPYTHON = Language(
     indent="    ",
 )
 
-MAKECODE = Language(
+# TypeScript writes its statements and most operators as C does.
+MAKECODE = replace(
+    C,
     operations={
-        "and": " && ",
-        "or": " || ",
-        "not": "!({})",
-        "if": "{0} ? {1} : {2}",
+        **_C_OPERATORS,
         # TypeScript refuses to compare constants that it can tell apart, such as 1 and 0.
         "==": "<number>{} == {}",
         "!=": "<number>{} != {}",
         "number": "({} ? 1 : 0)",
-        "negative": "-({})",
-        "quotient": " / ",
         "square_root": "Math.sqrt({})",
         "floor": "Math.floor({})",
         "sine": "Math.sin({})",
@@ -89,12 +92,7 @@ MAKECODE = Language(
     signal="S_{}",
     kept="robot_{}.{}",
     constant={False: "{}", True: "{}"},
-    assign="{} {} {};",
-    statement="{};",
-    when="if ({}) {{",
-    otherwise="} else {",
     loop="for (let {0} = 0; {0} < {1}; {0}++) {{",
-    end="}",
     call_brain="robot_brain.takeStep({}, {});",
     comment="// {}",
     indent="    ",

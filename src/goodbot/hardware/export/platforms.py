@@ -14,13 +14,28 @@ class Platform(NamedTuple):
     name: str
     language: Language
     functions: Mapping[str, str]
-    """A pattern for each function that it has; `rest` is every argument but the first. The clocks,
-    `milliseconds` and `microseconds`, wrap around at 2²⁴, which a 32-bit float still holds."""
+    """A pattern for each function that it has; `rest` is every argument but the first."""
     pin: Callable[[Pin], str] = str
+    """How a pin is written in those patterns."""
     factor: str = "{}"
     """A whole number in a sum or a product."""
     quotient: str = "{}"
     """Any other operand of a division."""
+
+
+def _digital_input(read: str) -> dict[str, str]:
+    """A switch pulls its pin low when it is closed."""
+    return {"read_digital": read, "read_switch": f"(1 - {read})"}
+
+
+def _clocks(milliseconds: str, microseconds: str, cast: str = "") -> dict[str, str]:
+    """They wrap around at 2²⁴, which a 32-bit float still holds."""
+    calls = {"milliseconds": milliseconds, "microseconds": microseconds}
+    return {name: f"{cast}({call} & 0xFFFFFF)" for name, call in calls.items()}
+
+
+def _python_pin(pin: Pin) -> str:
+    return f"pin{pin}" if isinstance(pin, int) else f"pin_{pin}"
 
 
 _PYTHON = {
@@ -37,22 +52,15 @@ _MICROPYTHON = _PYTHON | {
     "i2c_read": "i2c_read({}, {})",
     "spells": "({} == b{})",
     "wait": "sleep_ms({})",
-    "milliseconds": "(ticks_ms() & 0xFFFFFF)",
-    "microseconds": "(ticks_us() & 0xFFFFFF)",
+    **_clocks("ticks_ms()", "ticks_us()"),
 }
-
-
-def _python_pin(pin: Pin) -> str:
-    return f"pin{pin}" if isinstance(pin, int) else f"pin_{pin}"
-
 
 _MACHINE = Platform(
     "machine",
     MICROPYTHON,
     _MICROPYTHON
     | {
-        "read_digital": "{}.value()",
-        "read_switch": "(1 - {}.value())",
+        **_digital_input("{}.value()"),
         "read_analog": "({}.read_u16() >> 6)",
         "write_digital": "{}.value({})",
         "write_pwm": "{}.duty_u16(round(65535 * ({})))",
@@ -66,8 +74,7 @@ _MICROBIT = Platform(
     MICROPYTHON,
     _MICROPYTHON
     | {
-        "read_digital": "{}.read_digital()",
-        "read_switch": "(1 - {}.read_digital())",
+        **_digital_input("{}.read_digital()"),
         "read_analog": "{}.read_analog()",
         "write_digital": "{}.write_digital({})",
         "write_pwm": "{}.write_analog(round(1023 * ({})))",
@@ -99,8 +106,7 @@ _ARDUINO = Platform(
         "min": "fmin({}, {})",
         "max": "fmax({}, {})",
         "whole": "(long)({})",
-        "read_digital": "digitalRead({})",
-        "read_switch": "(1 - digitalRead({}))",
+        **_digital_input("digitalRead({})"),
         "read_analog": "(float)analogRead({})",
         "write_digital": "digitalWrite({}, {})",
         "write_pwm": "analogWrite({}, lround(255 * ({})))",
@@ -111,8 +117,7 @@ _ARDUINO = Platform(
         "spells": "{}.spells({})",
         "wait": "delay({})",
         "fail": "fail(/* {} */)",
-        "milliseconds": "(float)(millis() & 0xFFFFFF)",
-        "microseconds": "(float)(micros() & 0xFFFFFF)",
+        **_clocks("millis()", "micros()", cast="(float)"),
     },
     factor="{}.0f",
     quotient="(float){}",
@@ -127,8 +132,7 @@ _MAKECODE = Platform(
         "min": "Math.min({}, {})",
         "max": "Math.max({}, {})",
         "whole": "({})",
-        "read_digital": "pins.digitalReadPin(DigitalPin.P{})",
-        "read_switch": "(1 - pins.digitalReadPin(DigitalPin.P{}))",
+        **_digital_input("pins.digitalReadPin(DigitalPin.P{})"),
         "read_analog": "pins.analogReadPin(AnalogPin.P{})",
         "write_digital": "pins.digitalWritePin(DigitalPin.P{}, {})",
         "write_pwm": "pins.analogWritePin(AnalogPin.P{}, Math.round(1023 * ({})))",
@@ -142,8 +146,7 @@ _MAKECODE = Platform(
         # A pause would let other blocks run in the middle of a step.
         "wait": "control.waitMicros(1000 * {})",
         "fail": "fail({})",
-        "milliseconds": "(control.millis() & 0xFFFFFF)",
-        "microseconds": "(control.micros() & 0xFFFFFF)",
+        **_clocks("control.millis()", "control.micros()"),
     },
 )
 
