@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from goodbot import signals
 from goodbot.analysis.statistics import Interval, percent_interval
+from goodbot.analysis.traces import from_start
 from goodbot.brains import Brain
 from goodbot.brains.fitting import brain_for
 from goodbot.brains.scripted import Scripted
@@ -177,7 +178,7 @@ class Pairing:
             )
 
         trace, scored = recorded(names), recorded([points])
-        values = (np.append(trace.start[n][arena], trace[n][arena])[None] for n in trace)
+        values = (from_start(trace, name)[[arena]] for name in trace)
         return Bout(
             task.in_same_world({"arenas": [task.arenas[arena]]}, [task.layouts[arena]]),
             Trace(list(trace), values),

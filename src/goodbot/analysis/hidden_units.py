@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from goodbot.analysis.traces import from_start
 from goodbot.brains import Brain, Network
 from goodbot.sim.trace import Trace
 from goodbot.tasks import Task
@@ -56,7 +57,7 @@ def probe_units(task: Task, brain: Brain, trace: Trace) -> list[Unit]:
     """Every hidden unit, the most goal-like first. The trace needs three episodes or more."""
     episodes, steps = trace["goal"].shape
     cues = _goal_cues(task, trace)
-    read = [np.column_stack([trace.start[name], trace[name][:, :-1]]) for name in _sensors(brain)]
+    read = [from_start(trace, name)[:, :-1] for name in _sensors(brain)]
     given = _columns([np.ones((episodes, steps)), *read])
     active = _columns([trace[name] for name in _units(brain)])
     units, goals = (

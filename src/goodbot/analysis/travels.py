@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from goodbot.analysis.traces import from_start
 from goodbot.brains import Brain
 from goodbot.sim.scoring import record
 from goodbot.sim.trace import Trace
@@ -36,9 +37,7 @@ def travels(task: Task, brain: Brain, starts: int, seed: int) -> Travels:
     if has_course(task):
         signals.append("course_progress")
     trace = record(task, brain, min(starts, most), seed=seed, signals=signals, fresh=True)
-    x, y, heading = (
-        np.column_stack([trace.start[name], trace[name]]).astype(np.float64) for name in signals[:3]
-    )
+    x, y, heading = (from_start(trace, name).astype(np.float64) for name in signals[:3])
     places, turns = x + 1j * y, (np.diff(heading) + 180) % 360 - 180
     strides, late = abs(np.diff(places)), slice(task.episode.steps // 2, None)
     # To go round in circles is no fault where that reaches goals, or follows the course.

@@ -3,6 +3,7 @@
 import numpy as np
 from markupsafe import Markup
 
+from goodbot.analysis.traces import from_start
 from goodbot.reports import style
 from goodbot.reports.arena import draw_arena, frame
 from goodbot.reports.bodies import other_bodies, outlines_of
@@ -35,7 +36,7 @@ def animate(task: Task, trace: Trace, by_rules: bool = True) -> Markup:
     }
 
     def values(name: str) -> np.ndarray:
-        return np.append(trace.start[name][0], trace[name][0, :steps]).astype(float)
+        return from_start(trace, name)[0, : steps + 1].astype(float)
 
     goals = {np.float32(goal.value): f"goal: {name}" for name, goal in task.goals.items()}
     rules = {index: f"rule: {name}" for index, name in enumerate(task.rules) if by_rules}

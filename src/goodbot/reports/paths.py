@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from goodbot.analysis.traces import body_poses, pose_names
 from goodbot.reports import style
 from goodbot.reports.arena import draw_arena, plot_polygons, point_size
 from goodbot.reports.bodies import MOST_TRAILS, plot_bodies, plot_trails
@@ -56,19 +56,14 @@ class Route(NamedTuple):
 
 def route_signals(task: Task) -> list[str]:
     """What a trace must hold for `route_of`."""
-    return [*chain(*task.roster.pose_signals()), *task.robot.drive.motors]
+    return [*pose_names(task), *task.robot.drive.motors]
 
 
 def route_of(task: Task, trace: Trace, episode: int = 0) -> Route:
     """One episode of a trace as a route, without the steps after it ended."""
     robot, layout = task.robot, task.layouts[episode % len(task.layouts)]
     steps = np.count_nonzero(trace["alive"][episode])
-    start = trace.start
-    poses = [
-        [np.append(start[name][episode], trace[name][episode, :steps]) for name in names]
-        for names in task.roster.pose_signals()
-    ]
-    bodies = np.moveaxis(np.array(poses, np.float64), -1, 0)
+    bodies = body_poses(task, trace, episode)[: steps + 1]
     motors = (trace[name][episode, :steps] for name in robot.drive.motors)
     return Route(task.roster, layout, bodies, action_initials(robot, *motors))
 

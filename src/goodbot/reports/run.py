@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from goodbot.analysis.figures import no_better_than_untrained
 from goodbot.analysis.sparring import self_plays
 from goodbot.analysis.starts import describe_starts
 from goodbot.analysis.statistics import rounded
@@ -47,12 +48,10 @@ def _outcome(run: Run) -> str:
     result = run.evaluation
     if not run.finished:
         return "was stopped before the end"
-    score, untrained = result.score, result.untrained_score
-    no_better = score is not None and untrained is not None and score <= untrained
     # Another judge may have wanted something other than the task's goal.
     own_goal = not run.details.get("reward")
     laps, goals = (result.finished_percent, result.reached_percent) if own_goal else (None, None)
-    if no_better or 0 in (laps, goals):
+    if no_better_than_untrained(result) or 0 in (laps, goals):
         return "did not learn it"
     if run.converged is not None:
         return "met its criterion" if run.converged else "did not meet its criterion"

@@ -1,10 +1,10 @@
 """The pictures of a task: its arenas, where the robot starts, and the robot."""
 
-from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from goodbot.analysis.traces import body_poses, pose_names
 from goodbot.brains import blank_brain
 from goodbot.errors import InputError
 from goodbot.reports import style
@@ -39,20 +39,19 @@ def draw_task(task: Task) -> list[Drawing]:
 
 def _draw_starts(task: Task, name: str) -> Drawing:
     arena, robot, ranges = draw_arena(task.layouts[0]), task.robot, beams(task.robot)
-    roster, names = task.roster, task.roster.pose_signals()
+    roster, signals = task.roster, [*pose_names(task), *ranges]
     try:
-        signals = [*chain(*names), *ranges]
-        start = record(task, blank_brain(task), SHOWN_STARTS, 1, signals=signals).start
+        trace = record(task, blank_brain(task), SHOWN_STARTS, 1, signals=signals)
     except InputError as error:
         # A picture is the best help in mending an arena where the robot cannot start.
         return arena.captioned(f"{name} {str(error).partition(';')[0]}")
-    worlds = np.moveaxis(np.array([[start[n] for n in own] for own in names], np.float64), -1, 0)
+    worlds = body_poses(task, trace, slice(None))[:, 0]
     poses = worlds[:, 0]
     if len(roster) > 1:
         arena = draw_arena(task.layouts[0], view_around(task.layouts[0], roster, worlds))
     # The start nearest the middle of them all hides the least.
     chosen = np.abs(poses[:, :2] - poses[:, :2].mean(axis=0)).sum(axis=1).argmin()
-    reaches = {beam: float(start[beam][chosen]) for beam in ranges}
+    reaches = {beam: float(trace.start[beam][chosen]) for beam in ranges}
     # In a swarm, dots would be taken for robots.
     has_dots = robot.count == 1 and np.ptp(poses[:, :2], axis=0).any()
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from goodbot.analysis.evaluation import Evaluation, evaluate
+from goodbot.analysis.evaluation import evaluate
+from goodbot.analysis.figures import Evaluation
 from goodbot.brains import Brain, load_brain
 from goodbot.display import Displayable
 from goodbot.files import read_json

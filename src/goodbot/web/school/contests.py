@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goodbot.analysis.traces import from_start
 from goodbot.files import replacing
 from goodbot.sim.trace import Trace
 from goodbot.tasks import Task
@@ -38,7 +39,7 @@ def describe_place(task: Task, floor: Path) -> Data:
 def describe_motion(task: Task, trace: Trace, steps: int, body: int = 0) -> Data:
     """One of a task's bodies, and its poses in a recording's first steps, thinned out."""
     group, names = list(task.roster.labels.values())[body], task.roster.pose_signals()[body]
-    poses = np.column_stack([[trace.start[name][0], *trace[name][0, :steps]] for name in names])
+    poses = np.column_stack([from_start(trace, name)[0, : steps + 1] for name in names])
     stride = math.ceil(POSE_PERIOD / task.robot.step_time)
     return {
         "body": group.body and group.body.model_dump(),
