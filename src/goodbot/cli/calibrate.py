@@ -53,8 +53,11 @@ def calibrate(
 
     if blank:
         kept = new_sheet(blank_sheet(loaded.robot, repeats))
-        advice = f"Fill in {kept}, then give it to --csv."
-        return print_json({"out": kept.parent, "measurements": kept}) if as_json else print(advice)
+        if as_json:
+            print_json({"out": kept.parent, "measurements": kept})
+        else:
+            print(f"Fill in {kept}, then give it to --csv.")
+        return
     if sheet:
         measurements = calibration.read_sheet(sheet, loaded)
         fit = calibration.calibrate(loaded, measurements)
@@ -67,14 +70,12 @@ def calibrate(
     draw_fit(fit, kept.parent / "fit.png")
     if as_json:
         errors = {each.title: each.errors for each in fit.comparisons}
-        return print_json(
-            {"out": kept.parent, "task": written, "changes": fit.changes, "errors": errors}
-        )
+        print_json({"out": kept.parent, "task": written, "changes": fit.changes, "errors": errors})
+        return
     print_table(["Figure", "Was", "Now"], figures_changed(loaded, fit))
     print(f"Task: {written}\nFit:  {kept.parent / 'fit.png'}")
     if any(key.startswith("wiring.motors") for key in fit.changes):
         print("One motor was stronger and is turned down, so upload new firmware for this task.")
-    return None
 
 
 def _measure(

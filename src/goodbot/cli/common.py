@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from goodbot.errors import InputError
+
 if TYPE_CHECKING:
     from goodbot.reports.page import Page
+    from goodbot.tasks import Task
 
 LONGEST_WORD = 20
 
@@ -74,6 +77,20 @@ def chosen_settings(settings: list[str] | None, brain: str | None) -> dict[str, 
     return ({"brain.kind": brain} if brain else {}) | parse_settings(settings or [])
 
 
+def other_task(task: str | None, condition: str | None) -> "Task | None":
+    """The task that --task and --condition name, in place of a run folder's own."""
+    from goodbot.tasks import load_task
+
+    if condition and not task:
+        raise InputError("--condition needs --task: a run folder holds its task in one condition")
+    return load_task(task, condition) if task else None
+
+
+def is_run(source: str | Path) -> bool:
+    """Whether this is a run folder."""
+    return (Path(source) / "run.json").is_file()
+
+
 def print_json(content: dict[str, Any]) -> None:
     """Print what `--json` asks for, on one line."""
     print(json.dumps(content, default=str, allow_nan=False))
@@ -100,11 +117,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console().print(table, crop=False)
 
 
-def print_page(page: "Page", folder: Path) -> None:
-    """A report's headline tables and verdicts, and where the rest is."""
+def print_headlines(page: "Page") -> None:
+    """The tables that a report marks for the terminal."""
     for table in page.all_tables:
         if table.headline:
             print_table(table.header, table.cells)
+
+
+def print_page(page: "Page", folder: Path) -> None:
+    """A report's headline tables and verdicts, and where the rest is."""
+    print_headlines(page)
     for verdict in page.all_verdicts:
         print(f"{verdict.outcome.capitalize()}: {verdict.claim}\n  {verdict.evidence}")
     if page.tally:

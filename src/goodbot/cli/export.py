@@ -43,7 +43,8 @@ def export(
     result = export(loaded, brain, to, out, board)
     if as_json:
         size = result.size._asdict() if result.size else None
-        return print_json({"out": out, **result._asdict(), "size": size})
+        print_json({"out": out, **result._asdict(), "size": size})
+        return
     print(f"Wrote {', '.join(path.name for path in result.files)} in {out}.")
     if result.size and result.board:
         flash, memory = room_on(result.board, to)
@@ -61,7 +62,7 @@ def export(
         print(f"Its cues are numbered: {cues}.")
     if result.unwired:
         print(f"{result.unwired}.")
-    return _print_steps(result.steps, result.files, result.board)
+    _print_steps(result.steps, result.files, result.board)
 
 
 def _require_found(source: Path) -> None:
@@ -81,9 +82,10 @@ def firmware(task: TaskName, out: NewFolder, as_json: Json = False) -> None:
     loaded = load_task(task)
     files, steps = write_firmware(loaded, out), firmware_steps(loaded, out)
     if as_json:
-        return print_json({"out": out, "files": files, "steps": steps})
+        print_json({"out": out, "files": files, "steps": steps})
+        return
     print(f"Wrote {', '.join(path.name for path in files)} in {out}.")
-    return _print_steps(steps, files, loaded.wiring.board if loaded.wiring else None)
+    _print_steps(steps, files, loaded.wiring.board if loaded.wiring else None)
 
 
 def _print_steps(steps: list[str], files: list[Path], board: str | None) -> None:

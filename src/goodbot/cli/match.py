@@ -10,10 +10,10 @@ from goodbot.cli.common import (
     Out,
     Seed,
     Threads,
+    other_task,
+    print_headlines,
     print_json,
-    print_table,
 )
-from goodbot.errors import InputError
 
 
 def match(
@@ -39,11 +39,8 @@ def match(
     from goodbot.reports.match import match_page, save_match
     from goodbot.reports.page import flattened
     from goodbot.runs.folder import NEW_FOLDER
-    from goodbot.tasks import load_task
 
-    if condition and not task:
-        raise InputError("--condition needs --task: a run folder holds its task in one condition")
-    game = load_task(task, condition) if task else None
+    game = other_task(task, condition)
     result = matches.match(game, contestants, bouts, seed, threads=threads, progress=True)
     if out or not as_json:
         page = match_page(result)
@@ -62,7 +59,5 @@ def match(
         facts = flattened({**first._asdict(), "win_percent": first.win_percent, "bouts": bouts})
         print_json({**facts, "standings": standings, "pairs": pairs, "out": out})
         return
-    for table in page.all_tables:
-        if table.headline:
-            print_table(table.header, table.cells)
+    print_headlines(page)
     print(f"{page.summary}\nReport: {out}/report.html")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Seed
-from goodbot.cli.serving import Host, NoBrowser, Port, is_run, progress_bars
+from goodbot.cli.common import Condition, Seed, is_run, other_task
+from goodbot.cli.serving import Host, NoBrowser, Port, progress_bars
 from goodbot.errors import InputError
 
 
@@ -47,11 +47,9 @@ def play(
         with progress_bars() as progress:
             lesson = Lesson.replay(source, progress=progress)
     elif task or is_run(source) or source.endswith(".json"):
-        if condition and not task:
-            raise InputError("--condition needs --task: a run holds its task in one condition")
         if not (task or is_run(folder)):
             raise InputError(f"{source}: this is not in a run folder; name its robot with --task")
-        loaded = load_task(task, condition) if task else RunFolder(folder).task()
+        loaded = other_task(task, condition) or RunFolder(folder).task()
         lesson, taught = Lesson(loaded, Player, seed, start=source), _taught(folder, Path(source))
     else:
         lesson = Lesson(load_task(source, condition), Player, seed)

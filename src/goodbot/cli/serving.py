@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,11 +16,6 @@ Host = Annotated[
     ),
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Print the link and open nothing.")]
-
-
-def is_run(source: str | Path) -> bool:
-    """Whether this is a run folder."""
-    return (Path(source) / "run.json").is_file()
 
 
 @contextmanager

@@ -16,10 +16,11 @@ from goodbot.cli.common import (
     StartFrom,
     TaskName,
     chosen_settings,
+    is_run,
     only_json,
     print_json,
 )
-from goodbot.cli.serving import Host, NoBrowser, Port, is_run, progress_bars
+from goodbot.cli.serving import Host, NoBrowser, Port, progress_bars
 from goodbot.errors import InputError, warn
 
 if TYPE_CHECKING:

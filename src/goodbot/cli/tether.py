@@ -88,7 +88,8 @@ def drive(
         loaded, brain, serial, steps, reinforcement=reinforcement, seed=seed, out=out, progress=True
     )
     if as_json:
-        return print_json(result._asdict())
+        print_json(result._asdict())
+        return
     figures = [result.punished_percent, result.simulated_punished_percent]
     if figures != [None, None]:
         print_table([f"{result.steps:,} steps", "Robot", "Simulator"], [["Punished, %", *figures]])
@@ -96,4 +97,4 @@ def drive(
         print(f"The robot is not judged: {result.unjudged}.")
     if result.late_steps:
         print(f"{result.late_steps:,} steps were late. If many are, raise robot.step_time.")
-    return print(f"Log: {result.out / 'log.csv'}")
+    print(f"Log: {result.out / 'log.csv'}")

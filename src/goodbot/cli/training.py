@@ -22,7 +22,9 @@ from goodbot.cli.common import (
     TaskName,
     Threads,
     chosen_settings,
+    is_run,
     only_json,
+    other_task,
     print_json,
     print_table,
 )
@@ -33,7 +35,7 @@ from goodbot.cli.teach import Serial, resume_lesson
 from goodbot.errors import InputError, unknown, warn
 
 if TYPE_CHECKING:
-    from goodbot.analysis.evaluation import Evaluation
+    from goodbot.analysis.figures import Evaluation
     from goodbot.brains import Brain
     from goodbot.judges.python import Reward
     from goodbot.runs.run import Run
@@ -135,14 +137,11 @@ def evaluate(
     from goodbot.brains import load_brain
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
-    from goodbot.tasks import load_task
 
-    if condition and not task:
-        raise InputError("--condition needs --task: a run folder holds its task in one condition")
-    loaded = load_task(task, condition) if task else RunFolder(folder).task()
+    loaded = other_task(task, condition) or RunFolder(folder).task()
     brain, changes = load_brain(folder), chosen_settings(settings, None)
     loaded = _changed_for_evaluation(loaded, brain, changes)
-    header = RunFolder(folder).details() if (folder / "run.json").is_file() else {}
+    header = RunFolder(folder).details() if is_run(folder) else {}
     if header.get("kind") == "training" and not (folder / "result.json").exists():
         warn(f"{folder} has not finished, so this is its best brain so far")
     judge = reward if reward or task else _own_reward(folder, header.get("reward"))
