@@ -14,7 +14,7 @@ from lesson_rig import Bench, Spy
 from yarl import URL
 
 from goodbot import InputError, Lesson
-from goodbot.web import address, channel, guards
+from goodbot.web import address, channel, guards, sockets
 from goodbot.web.classroom import Classroom
 from goodbot.web.commands import read_command
 from goodbot.web.limits import TimeShare
@@ -284,7 +284,7 @@ async def test_a_client_that_never_reads_holds_up_nobody_and_is_dropped(monkeypa
         page, link = await start(server, client), URL(server.link)
         # More than the sockets between them can hold, so that sending to it really blocks.
         server.channel.updates.scene()["note"] = "x" * 20_000_000
-        monkeypatch.setattr(channel, "HEARTBEAT", 1.0)
+        monkeypatch.setattr(sockets, "HEARTBEAT", 1.0)
         with socket.create_connection((link.host, link.port)) as stalled:
             stalled.sendall(
                 f"GET {link.path}socket HTTP/1.1\r\nHost: {link.authority}\r\n"

@@ -1,9 +1,8 @@
 """The sockets between one classroom and the pages that are open on it."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from aiohttp import WSCloseCode, WSMsgType, web
@@ -14,46 +13,15 @@ from goodbot.web.classroom import Classroom, Guest
 from goodbot.web.commands import read_command
 from goodbot.web.limits import Allowance
 from goodbot.web.scene import floor_picture
+from goodbot.web.sockets import meanwhile, send
 from goodbot.web.updates import Parts, Updates, Viewer
 
-MAX_MESSAGE_SIZE = 8192
 MESSAGES_A_SECOND = 200
 """A page that sends faster is read no faster."""
 PRESSES_A_SECOND = 20
 """From one page; more are refused. Two drumming fingers manage about 15."""
-HEARTBEAT = 4.0
-"""Seconds of silence before a page is asked if it is there; half as many more and it is gone."""
-
-
-async def accept(request: web.Request) -> web.WebSocketResponse:
-    """Open the socket that a page asks for."""
-    socket = web.WebSocketResponse(
-        timeout=0.5, heartbeat=HEARTBEAT, max_msg_size=MAX_MESSAGE_SIZE, compress=False
-    )
-    await socket.prepare(request)
-    return socket
-
-
-async def send(socket: web.WebSocketResponse, parts: Parts) -> None:
-    """Send JSON, without its spaces."""
-    await socket.send_str(json.dumps(parts, separators=(",", ":")))
-
-
-def start(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-    """Start a task that nobody waits for. An error in it is logged, and does not pass unseen."""
-    task = asyncio.create_task(work)
-    task.add_done_callback(lambda task: task.cancelled() or task.result())
-    return task
-
-
-@asynccontextmanager
-async def meanwhile(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """Run a task until the block ends."""
-    task = start(work)
-    try:
-        yield
-    finally:
-        task.cancel()
+_UNCOUNTED = {"lead", "release", "guide", "seek"}
+"""These come in streams, from a held key or a drag. Every other command counts as a press."""
 
 
 class Channel:
@@ -95,7 +63,7 @@ class Channel:
                 with self.classroom.time_share.counting():
                     command = read_command(message.data)
                 reply["reply"] = command.id
-                if command.type not in ("lead", "release", "guide", "seek") and not presses.take():
+                if command.type not in _UNCOUNTED and not presses.take():
                     raise InputError("Too fast: that one was not counted.")
                 reply |= await self.updates.controls.obey(guest, command)
             except InputError as error:

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from goodbot.sim.stepper import mouse_followers
 from goodbot.tasks import Task
 from goodbot.tasks.cells import FREE
-from goodbot.tasks.layout import Layout, outline
+from goodbot.tasks.layout import Bounds, Layout, outline
 from goodbot.tasks.sensors import COLORS, Camera, RangeSensor, Reading
 from goodbot.web.classroom import Classroom
 from goodbot.web.controls import LAG
@@ -17,9 +17,6 @@ from goodbot.web.controls import LAG
 TRAIL = 15.0
 """Seconds of the past that a page shows."""
 BLACK, WALL = "#232937", "#7d879e"
-
-Box = tuple[float, float, float, float]
-"""Left, bottom, right and top."""
 
 
 def is_judged(classroom: Classroom) -> bool:
@@ -121,7 +118,7 @@ def _paint(color: str) -> str:
     return "#" + bytes(round(0.6 * part + 102) for part in ImageColor.getrgb(color)[:3]).hex()
 
 
-def view_of(task: Task) -> Box | None:
+def view_of(task: Task) -> Bounds | None:
     """The surroundings of a region that the robot cannot leave, such as a sumo ring."""
     layout = task.layouts[0]
     endings = {rule.when for rule in task.rules.values() if rule.ends}
@@ -134,7 +131,7 @@ def view_of(task: Task) -> Box | None:
     return None
 
 
-def describe_arena(layout: Layout, view: Box | None = None) -> dict[str, Any]:
+def describe_arena(layout: Layout, view: Bounds | None = None) -> dict[str, Any]:
     """What a page draws over the floor's picture, and the part of it that has to be in `view`."""
     return {
         "bounds": layout.bounds,

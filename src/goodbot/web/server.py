@@ -11,10 +11,11 @@ from aiohttp.typedefs import Handler
 
 from goodbot.web import site
 from goodbot.web.address import LOOPBACK, Address
-from goodbot.web.channel import Channel, accept
+from goodbot.web.channel import Channel
 from goodbot.web.classroom import Classroom, Guest
 from goodbot.web.guards import Guard, is_same
 from goodbot.web.programs import describe_program, send_program
+from goodbot.web.sockets import accept
 
 MAX_GUESTS = 100
 

@@ -9,6 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from goodbot.runs.folder import write_csv
+from goodbot.web.school.desk import Desk
+from goodbot.web.school.workspace import TEACH
+
+
+async def list_work(desks: list[Desk]) -> tuple[dict[str, Path], list[dict[str, Any]]]:
+    """The `folders` and the `table` for `write_archive`. Open lessons are saved first."""
+    folders, table = dict[str, Path](), list[dict[str, Any]]()
+    for desk in desks:
+        await desk.save_lesson()
+        student, workspace = desk.student, desk.workspace
+        home = folder_name(student.number, student.name)
+        folders |= {f"{home}/{name}": workspace.folder / name for name in ("rooms", "photos")}
+        for work in workspace.contents.works:
+            name = f"{home}/{folder_name(work.number, work.job, work.robot, work.room_name)}"
+            folders[name], about = workspace.folder_of(work.number), desk.describe(work)
+            result = ", ".join(about["tricks"]) if work.job == TEACH else about["result"]
+            row = {"student": student.name, "job": work.job, "robot": work.robot}
+            table.append(row | {"room": work.room_name, "result": result, "folder": name})
+    return folders, table
 
 
 def folder_name(number: int, *words: str) -> str:

@@ -18,7 +18,7 @@ from goodbot.lessons.playing import Player
 from goodbot.model import Model
 from goodbot.tasks import load_task
 from goodbot.web.bouts import playroom
-from goodbot.web.channel import Channel, start
+from goodbot.web.channel import Channel
 from goodbot.web.classroom import Classroom
 from goodbot.web.limits import TimeShare
 from goodbot.web.school import turns
@@ -27,6 +27,7 @@ from goodbot.web.school.roster import Student
 from goodbot.web.school.shelves import Shelf
 from goodbot.web.school.turns import Progress
 from goodbot.web.school.workspace import SUMO, TEACH, Work, Workspace
+from goodbot.web.sockets import start
 
 FRAME = 1 / 20
 """Seconds between two updates of a page. The page glides between them."""
@@ -267,6 +268,13 @@ class Desk:
         learner = Follower if view == View(work=work.number) else Player
         lesson = Lesson(task, learner, work.number, start=brain)
         return playroom(lesson, "" if work.job == TEACH else None)
+
+    async def save_lesson(self) -> None:
+        """Bring the folder of the open lesson up to date, if there is one."""
+        if channel := self.channel:
+            async with channel.classroom.lock:
+                if channel.classroom.lesson.folder:
+                    await asyncio.to_thread(channel.classroom.lesson.save)
 
     def hold(self, held: bool) -> None:
         """Pause for the teacher, or carry on."""

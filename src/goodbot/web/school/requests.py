@@ -10,8 +10,9 @@ from aiohttp import web
 
 from goodbot.errors import InputError
 from goodbot.model import Model
-from goodbot.web.channel import Channel, accept, send
+from goodbot.web.channel import Channel
 from goodbot.web.classroom import Guest
+from goodbot.web.sockets import accept, send
 from goodbot.web.updates import PULSE, Parts
 
 MAX_FORM_BYTES = 4096

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from aiohttp import WSCloseCode, web
 
@@ -15,24 +14,21 @@ from goodbot.errors import InputError
 from goodbot.files import write_json
 from goodbot.model import Model
 from goodbot.web import rooms, site
-from goodbot.web.channel import Channel, accept, meanwhile, send
 from goodbot.web.classroom import Guest
 from goodbot.web.school import contests
-from goodbot.web.school.archive import folder_name, write_archive
+from goodbot.web.school.archive import list_work, write_archive
 from goodbot.web.school.desk import Desk
+from goodbot.web.school.overview import Tiles, describe_class
 from goodbot.web.school.race import race
 from goodbot.web.school.requests import read_form
 from goodbot.web.school.school_class import SchoolClass
 from goodbot.web.school.tournament import tournament
-from goodbot.web.school.workspace import TEACH
 from goodbot.web.school.workspace_routes import describe_view, send_floor
-from goodbot.web.updates import PULSE, Parts, Viewer
+from goodbot.web.sockets import accept, meanwhile, send
+from goodbot.web.updates import PULSE
 
 PERIOD = 0.2
 """Seconds between two updates of the teacher's screen."""
-NEW_TILES = 2
-"""In one update. Each begins with its whole trail, and thirty at once would hold up presses."""
-_NOT_ON_A_TILE = "brain", "chart", "cues", "activity"
 
 
 class Switch(Model):
@@ -139,33 +135,13 @@ class TeacherRoutes:
         return socket
 
     async def _send_updates(self, socket: web.WebSocketResponse) -> None:
-        viewers: dict[Channel, Viewer] = {}
+        tiles = Tiles(self._school)
         with suppress(ConnectionError):
             while True:
-                channels = {d.channel: n for n, d in self._school.desks.items() if d.channel}
-                viewers = {each: viewer for each, viewer in viewers.items() if each in channels}
-                for channel in [each for each in channels if each not in viewers][:NEW_TILES]:
-                    viewers[channel] = Viewer(channel.updates, Guest(spectator=True))
-                robots = {
-                    channels[channel]: {k: v for k, v in news.items() if k not in _NOT_ON_A_TILE}
-                    for channel, viewer in viewers.items()
-                    if not channel.classroom.lock.locked() and (news := viewer.news())
-                }
-                news = {"class": self._describe(), "robots": robots, "sent": time.monotonic()}
-                await send(socket, news)
+                links = {"address": self._link_to("/"), "invitation": self.invitation}
+                news = {"class": links | describe_class(self._school), "robots": tiles.news()}
+                await send(socket, news | {"sent": time.monotonic()})
                 await asyncio.sleep(PERIOD)
-
-    def _describe(self) -> Parts:
-        record, places = self._school.roster.record, self._school.queue.places()
-        return {
-            "address": self._link_to("/"),
-            "invitation": self.invitation,
-            **record.model_dump(include={"code", "is_open", "is_held"}),
-            "students": [
-                _describe_desk(desk) | {"place": places.get(number)}
-                for number, desk in self._school.desks.items()
-            ],
-        }
 
     async def _floor(self, request: web.Request) -> web.Response:
         return await send_floor(request, self._desk(request))
@@ -217,18 +193,8 @@ class TeacherRoutes:
     # All the work
 
     async def _archive(self, request: web.Request) -> web.StreamResponse:
-        folders, table = {"contests": self._contests}, list[dict[str, Any]]()
-        for desk in (self._school.teacher, *list(self._school.desks.values())):
-            await _save_open_lesson(desk)
-            student, workspace = desk.student, desk.workspace
-            home = folder_name(student.number, student.name)
-            folders |= {f"{home}/{name}": workspace.folder / name for name in ("rooms", "photos")}
-            for work in workspace.contents.works:
-                name = f"{home}/{folder_name(work.number, work.job, work.robot, work.room_name)}"
-                folders[name], about = workspace.folder_of(work.number), desk.describe(work)
-                result = ", ".join(about["tricks"]) if work.job == TEACH else about["result"]
-                row = {"student": student.name, "job": work.job, "robot": work.robot}
-                table.append(row | {"room": work.room_name, "result": result, "folder": name})
+        folders, table = await list_work([self._school.teacher, *self._school.desks.values()])
+        folders = {"contests": self._contests} | folders
         response = web.StreamResponse(headers=site.attachment("class.zip"))
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch) / "class.zip"
@@ -243,24 +209,3 @@ class TeacherRoutes:
 
 def _number_of(file: Path) -> int:
     return int(file.stem) if file.stem.isdecimal() else 0
-
-
-async def _save_open_lesson(desk: Desk) -> None:
-    if channel := desk.channel:
-        async with channel.classroom.lock:
-            if channel.classroom.lesson.folder:
-                await asyncio.to_thread(channel.classroom.lesson.save)
-
-
-def _describe_desk(desk: Desk) -> Parts:
-    guests = desk.channel.classroom.guests if desk.channel else set()
-    work = desk.view and desk.workspace.work(desk.view.work)
-    return {
-        "number": desk.student.number,
-        "name": desk.student.name,
-        "is_open": bool(work),
-        "is_watching": any(not guest.spectator for guest in guests),
-        "job": work and rooms.JOBS.get(work.job),
-        "is_beginning": desk.is_beginning,
-        "trained": desk.progress(desk.training).share if desk.training else None,
-    }
