@@ -34,12 +34,14 @@ def gru(brain, inputs, hidden):
 
 def steering(brain, inputs, memory):
     hidden, side, mean_turn = memory if isinstance(memory, tuple) else (memory, 0, 0)
-    drive = np.tanh(dense(brain.weights["hidden"], inputs, hidden, [side]))
+    bend = [side, *side * (2 * inputs - 1)]
+    drive = np.tanh(dense(brain.weights["hidden"], inputs, hidden, bend))
     hidden = hidden + expit(brain.parameters["rates"]) * (drive - hidden)
-    sums = dense(brain.weights["output"], inputs, hidden, [side], side * (2 * inputs - 1))
-    left, right = sums.clip(-1, 1)
-    mean_turn += (right - left - mean_turn) / 150
-    return [left, right], (hidden, np.sign(mean_turn) if abs(mean_turn) > 0.08 else side, mean_turn)
+    left, right = dense(brain.weights["output"], inputs, hidden, bend).clip(-1, 1)
+    share, least, pace = expit(brain.parameters["bends"])
+    mean_turn += share * (right - left - mean_turn)
+    side += pace * np.sign(mean_turn) * max(0, abs(mean_turn) - least)
+    return [left, right], (hidden, np.clip(side, -1, 1), mean_turn)
 
 
 SHAPES = [

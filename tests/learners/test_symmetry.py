@@ -17,10 +17,10 @@ def motors(brain, readings):
     """The brain's outputs at each step, by its equations."""
     hidden, outputs = np.zeros(brain.hidden), []
     for *inputs, side in readings:
-        drive = np.tanh(np.dot(brain.weights["hidden"], [*inputs, *hidden, side, 1]))
+        bend = [side, *side * (2 * np.array(inputs) - 1)]
+        drive = np.tanh(np.dot(brain.weights["hidden"], [*inputs, *hidden, *bend, 1]))
         hidden += (drive - hidden) / (1 + np.exp(-np.array(brain.parameters["rates"])))
-        in_bend = side * (2 * np.array(inputs) - 1)
-        outputs.append(np.dot(brain.weights["output"], [*inputs, *hidden, side, *in_bend, 1]))
+        outputs.append(np.dot(brain.weights["output"], [*inputs, *hidden, *bend, 1]))
     return np.array(outputs)
 
 
@@ -66,6 +66,7 @@ def test_mirrored_readings_make_a_car_steer_the_other_way():
         {"brain.inputs": ["floor_left", "floor_center"]},
         {"brain.inputs": ["floor_left", "floor_right", "turn"]},
         {"brain.kind": "elman"},
+        {"robot.preset": "spike"},
     ],
 )
 def test_without_a_mirror_image_every_gene_is_free_and_the_setting_is_refused(changes):

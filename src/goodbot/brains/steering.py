@@ -9,19 +9,17 @@ from goodbot.brains.base import Genomes
 from goodbot.brains.network import Layer, Mirror
 from goodbot.brains.recurrent import RecurrentNetwork
 from goodbot.controller.brain_step import BrainStep
-from goodbot.controller.statements import Assign, at, value
+from goodbot.controller.statements import Assign, Variable, at, value
 from goodbot.tasks import Task
 
 BEND = "hidden_bend"
-"""The unit that is 1 in a bend to the left, -1 in one to the right, and 0 before the first."""
-TURN_STEPS = 150
-"""The time constant of the mean turn."""
-LEAST_TURN = 0.08
-"""A mean turn beyond this is a bend. A smaller one may only make up for uneven motors."""
+"""The unit that moves to 1 in a bend to the left, and to -1 in one to the right. It begins at 0."""
 
 QUICK_RATE, SLOW_RATE = -1, -3
 """The rates that a search begins with: time constants of 4 and 21 steps."""
-GENE_SIZE, BEND_GENE_SIZE = 0.4, 0.14
+FIRST_BENDS = -3.9, -2.0, -2.0
+"""The same for `bends`: a mean over 50 steps, of which 0.12 may only make up for uneven motors."""
+GENE_SIZE, BEND_GENE_SIZE = 0.4, 0.25
 """Weights from the bend begin smaller, or a search settles on weaving along one edge of a line."""
 
 
@@ -30,12 +28,18 @@ class Steering(RecurrentNetwork):
 
     For inputs x, hidden units h and the side s of the latest bend, each step is:
 
-    h = h + logistic(rate) × (tanh(W [x, h, s] + b) - h)
+    h = h + logistic(rate) × (tanh(W [x, h, s, s × (2x - 1)] + b) - h)
     motors = clamp(W [x, h, s, s × (2x - 1)] + b, -1, 1)
 
     The inputs' own weights give a proportional term, a quick unit a derivative, and a slow one an
     integral. The outputs are linear, so a wheel steers finely right up to full power. With s, it
     can treat the inner and the outer sensor differently, and so keep to the inside of a bend.
+
+    s follows the mean m of its own turning, gradually, since a sudden change of side wastes time.
+    The three numbers share, least and pace are the logistic function of its `bends`:
+
+    m = m + share × (turn - m)
+    s = clamp(s + pace × (m - clamp(m, -least, least)), -1, 1)
     """
 
     title = "a steering network"
@@ -54,47 +58,63 @@ class Steering(RecurrentNetwork):
 
     @property
     def layers(self) -> list[Layer]:
-        sources = [*self.inputs, *self.inner_signals]
+        sources = [*self.inputs, *self.inner_signals, *map(_in_bend, self.inputs)]
         return [
             Layer("hidden", sources, super().inner_signals),
-            Layer("output", [*sources, *map(_in_bend, self.inputs)], self.outputs),
+            Layer("output", sources, self.outputs),
         ]
 
     @property
     def parameter_sizes(self) -> dict[str, int]:
-        return {"rates": self.hidden}
+        return {"rates": self.hidden, "bends": len(FIRST_BENDS)}
 
     def write_step(self, step: BrainStep) -> None:
         inputs, hidden = step.inputs, step.vector("hidden", self.layers[0].units, start=0)
         bend, side = step.vector("bend", [BEND], start=0), step.number("side")
-        drive = step.dense(step.vector("drive", self.hidden), [inputs, hidden, bend], "tanh")
-        rates = step.genes("rates", self.hidden, first=sum(self.unit_sizes))
-        shares = step.each(step.vector("shares", self.hidden), "logistic(rate)", rate=rates)
-        step.each(hidden, "blend(h, drive, share)", h=hidden, drive=drive, share=shares)
-
         step.add(Assign(side, at(bend, 0)))
         in_bend = step.vector("in_bend", len(self.inputs))
         step.each(in_bend, "side * (2 * x - 1)", side=side, x=inputs)
-        sums = step.dense(step.vector("sums", len(self.outputs)), [inputs, hidden, bend, in_bend])
-        motors = step.each(step.outputs, "clamp(total, -1.0, 1.0)", total=sums)
+        sources = [inputs, hidden, bend, in_bend]
 
+        drive = step.dense(step.vector("drive", self.hidden), sources, "tanh")
+        rates = step.genes("rates", self.hidden, first=sum(self.unit_sizes))
+        shares = step.each(step.vector("shares", self.hidden), "logistic(rate)", rate=rates)
+        step.each(hidden, "blend(h, drive, share)", h=hidden, drive=drive, share=shares)
+        sums = step.dense(step.vector("sums", len(self.outputs)), sources)
+        step.each(step.outputs, "clamp(total, -1.0, 1.0)", total=sums)
+        self._write_bend(step, bend)
+
+    def _write_bend(self, step: BrainStep, bend: Variable) -> None:
+        """Move the side of the bend on, by the turn that the motors now give."""
+        count = len(FIRST_BENDS)
+        genes = step.genes("bends", count, first=len(self.genome) - count)
+        figures = step.each(step.vector("bend_figures", count), "logistic(gene)", gene=genes)
+        share, least, pace = (at(figures, index) for index in range(count))
         mean, turn = step.number("mean_turn", start=0), "b - a" if self._has_wheels else "b"
-        averaged = f"{1 - 1 / TURN_STEPS} * mean + {1 / TURN_STEPS} * ({turn})"
-        step.add(Assign(mean, value(averaged, mean=mean, a=at(motors, 0), b=at(motors, 1))))
-        latest = f"1.0 if mean > {LEAST_TURN} else -1.0 if mean < -{LEAST_TURN} else side"
-        step.each(bend, latest, mean=mean, side=side)
+        a, b, side = at(step.outputs, 0), at(step.outputs, 1), at(bend, 0)
+        averaged = f"blend(mean, {turn}, share)"
+        moved = "clamp(side + pace * (mean - min(max(mean, -least), least)), -1.0, 1.0)"
+        step.add(
+            Assign(mean, value(averaged, mean=mean, a=a, b=b, share=share)),
+            Assign(side, value(moved, side=side, mean=mean, least=least, pace=pace)),
+        )
 
     @property
     def _has_wheels(self) -> bool:
         """Whether its outputs are a left and a right motor, and not a throttle and steering."""
         return self.outputs[0].startswith("left")
 
+    @property
+    def _paired(self) -> int:
+        """How many hidden units, from the first, come in pairs. See `mirror`."""
+        return 2 * (self.hidden // 4)
+
     def mirror(self, inputs: Mirror) -> Mirror:
         """Half of the hidden units come in pairs, and the rest change sign, as a turn does.
 
         Only a pair can steer differently on all black and all white.
         """
-        units, paired = self.inner_signals, 2 * (self.hidden // 4)
+        units, paired = self.inner_signals, self._paired
         first, second = self.outputs
         swapped = {first: (second, 1), second: (first, 1)}
         return {
@@ -110,8 +130,26 @@ class Steering(RecurrentNetwork):
         """Straight ahead at half power, with quick units and one slow one."""
         genome = np.zeros_like(self.genome)
         self.matrices(genome)[-1][:, -1] = (0.5, 0.5) if self._has_wheels else (0.5, 0)
-        genome[-self.hidden :] = QUICK_RATE
-        genome[-1] = SLOW_RATE
+        rates = [QUICK_RATE] * (self.hidden - 1) + [SLOW_RATE]
+        genome[sum(self.unit_sizes) :] = *rates, *FIRST_BENDS
+        return genome
+
+    def turning_by(
+        self, inputs: NDArray[np.float64], in_bend: NDArray[np.float64], side: float
+    ) -> Genomes:
+        """The genome that drives at full power, and turns left by a weighted sum.
+
+        That is inputs · (x - 1/2) + in_bend · s × (2x - 1) + side × s. To damp its swings, it
+        adds the amount by which the sum is ahead of a hidden unit that trails it.
+        """
+        genome, trailing = self.first_guess, self._paired
+        hidden, output = self.matrices(genome)
+        turn = np.hstack([inputs, np.zeros(self.hidden), side, in_bend, -inputs.sum() / 2])
+        hidden[trailing] = turn
+        turn *= 2
+        turn[len(inputs) + trailing] = -1
+        output[:] = (-turn, turn) if self._has_wheels else (0 * turn, turn)
+        output[:, -1] += (1, 1) if self._has_wheels else (1, 0)
         return genome
 
     @property

@@ -22,6 +22,7 @@ from goodbot.brains import Genomes
 from goodbot.errors import InputError
 from goodbot.learners.base import PopulationLearner
 from goodbot.learners.coordinates import Coordinates
+from goodbot.learners.followers import line_followers
 from goodbot.learners.gaussian import Gaussian
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
 
@@ -44,6 +45,8 @@ NARROW_CHECKS = 3
 """A narrow search is not cut short for refining before this many checks, nor while it leads."""
 NARROWINGS = 1, 1 / 3, 1 / 9, 1 / 27
 """A refining search's step size as a share of the usual one. Each plateau moves on to the next."""
+GUESS_STEP = 0.3
+"""The step size of a search from a guess, and of the one that goes on from the best of them."""
 MAX_FULL_NUMBERS = 50_000_000
 """The full form holds population × genome size² numbers while it learns."""
 
@@ -89,6 +92,9 @@ class Cma(PopulationLearner):
         """Generations without progress that end a search. Refining waits twice as long."""
         explore: float = Field(0.3, ge=0, le=1)
         """The share of the generations that goes to searches from nothing. None with `--from`."""
+        guessing: float = Field(0, ge=0, le=1)
+        """The share of the generations that goes to short searches from rough line followers. The
+        best is then taken further. It needs a `steering` network that reads a course's floor."""
         lengthen: int = Field(4, ge=1, le=100)
         """Where goals follow one another without end, refining and validation use episodes this
         many times as long, which weeds out brains that only begin well."""
@@ -128,7 +134,10 @@ class Cma(PopulationLearner):
             centered=settings.centered,
         )
         self._is_graded = self.problem.brain.decoding(self.problem.task.robot) == "continuous"
-        self.narrow_is_due = self._is_graded and self.problem.start is None
+        is_new = self.problem.start is None
+        may_guess = is_new and settings.guessing
+        self._guesses = line_followers(self.problem.task, self.problem.brain) if may_guess else []
+        self.narrow_is_due = self._is_graded and is_new and not self._guesses
         self._restart()
 
     def _restart(self, narrow: bool = False, is_stuck: bool = False) -> None:
@@ -147,10 +156,18 @@ class Cma(PopulationLearner):
             if is_stuck:
                 # Smaller weights take the motors off full power.
                 center *= share
+        elif self._guesses:
+            guess = [*self._guesses, self.best][self._guess_at(self.generation)]
+            center, step_size = self._coordinates.points(guess), GUESS_STEP
         self._gaussian = Gaussian.around(center, step_size, settings.covariance == "diagonal")
         self.checks: list[float] = []
         """The center's validation scores in this search."""
         self.first_range, self.flat_for = 0.0, 0
+
+    def _guess_at(self, generation: int) -> int:
+        """Which guess has its turn in a generation. After the last, it is their count."""
+        count, guessing = len(self._guesses), self.settings.guessing * self.settings.generations
+        return count and min(int(count * max(generation, 0) / guessing), count)
 
     @property
     def _is_time_to_refine(self) -> bool:
@@ -173,6 +190,10 @@ class Cma(PopulationLearner):
         unused = {} if self._is_endless else {"lengthen": "unless goals take turns without end"}
         if self.problem.start is not None:
             unused |= dict.fromkeys(["explore", "step_size"], "with --from, which only refines")
+        if self._guesses:
+            unused["step_size"] = "while guessing is above 0"
+        elif self.settings.guessing:
+            unused["guessing"] = "unless a new steering network reads the floor of a course"
         if self.settings.symmetric and not self._coordinates.symmetry:
             unused["symmetric"] = "unless a steering network reads symmetrically placed sensors"
         return unused
@@ -183,7 +204,9 @@ class Cma(PopulationLearner):
         leads = self.narrow and self.best_score in self.checks
         has_had_its_chance = not self.narrow or len(self.checks) >= NARROW_CHECKS
         is_flat = self._is_graded and self.flat_for >= FLAT_GENERATIONS
-        if is_flat and self.narrow_is_due:
+        if self._guess_at(self.generation) != self._guess_at(self.generation - 1):
+            self._restart()
+        elif is_flat and self.narrow_is_due:
             self._restart(narrow=True)
         elif is_flat and self.refining:
             self.plateaus += 1

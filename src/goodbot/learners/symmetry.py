@@ -59,7 +59,9 @@ def symmetry_of(brain: Network, robot: Robot) -> Symmetry | None:
             numbers[place], signs[place] = numbers[other], sign
         elif other > place or sign > 0:
             numbers[place], signs[place], size = size, 1, size + 1
-    return Symmetry(numbers, signs)
+    # Any further genes belong to no unit, and are the same in a mirror.
+    rest = np.arange(len(brain.genome) - len(genes))
+    return Symmetry(np.append(numbers, size + rest), np.append(signs, np.ones(len(rest))))
 
 
 def _input_mirror(brain: Network, robot: Robot) -> Mirror | None:
@@ -79,5 +81,8 @@ def _input_mirror(brain: Network, robot: Robot) -> Mirror | None:
     mounted = {mounting(name, 1): name for name in brain.inputs}
     twins = {name: mounted.get(mounting(name, -1), "") for name in brain.inputs}
     if set(twins.values()) != set(brain.inputs):
+        return None
+    # With sensors only in the middle, a symmetric network could never turn.
+    if all(name == twin for name, twin in twins.items()):
         return None
     return {name: (twin, 1) for name, twin in twins.items()}
