@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from helpers import mangled, only_clean_errors, run_goodbot
 from PIL import Image, ImageDraw
@@ -37,6 +38,20 @@ def test_one_command_makes_a_follower_for_ones_own_robot_and_track(tmp_path):
     assert task.inputs == ["floor_left", "floor_right"] and not task.arenas[0].patches
     # The tape touches the picture's edge, and still the robot meets no wall there.
     assert task.layouts[0].bounds == pytest.approx((0, 0, 1.5, 1.3))
+
+
+def test_a_robot_with_shorter_steps_gets_as_many_seconds_and_as_much_for_top_speed(tmp_path):
+    task = goodbot.load_task(new_task(tmp_path / "a", "avoid", robot="cutebot"))
+    assert task.episode.steps * task.robot.step_time == pytest.approx(20)
+    task = task.changed({"robot.variation": {"motors": 0, "battery": 0}})
+    full_ahead = goodbot.blank_brain(task).model_copy(update={"output_bias": [30.0, 30.0]})
+    trace = goodbot.record(task, full_ahead, 50, 40)
+    assert np.median(trace["reward"][:, -1]) == pytest.approx(1, abs=0.05)
+
+
+def test_a_robot_with_longer_steps_gets_as_many_of_them(tmp_path):
+    task = goodbot.load_task(new_task(tmp_path / "a", "line", robot="e-puck"))
+    assert task.episode == goodbot.load_task("line").episode
 
 
 def test_a_picture_is_the_walls_of_a_task_that_has_no_paint(tmp_path):

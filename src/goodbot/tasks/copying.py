@@ -1,6 +1,8 @@
 """A new task file to edit, made from the starter or from any other task."""
 
+import math
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,16 +13,19 @@ import tomlkit
 from goodbot.errors import InputError
 from goodbot.files import read_text
 from goodbot.tasks.changes import scripts_lost_with
+from goodbot.tasks.evaluation import MAX_STEPS
 from goodbot.tasks.kits import is_kit_file
 from goodbot.tasks.loading import build_task, find_task, load_task
 from goodbot.tasks.moving import LINE_MARGIN, Content, table
 from goodbot.tasks.paths import rename_files
+from goodbot.tasks.robot import Robot
 from goodbot.tasks.task import Task
 from goodbot.tasks.toml import MAX_FILE_SIZE
 from goodbot.tasks.upgrading import upgraded
 
 STARTER = Path(__file__).with_name("starter.toml")
 
+_BY_STRIDE = re.compile(r"\bprogress / (\d+\.\d+)\b")
 _INDENT = "    "
 _ITEMS_A_LINE = 4
 _HEADER = """\
@@ -54,8 +59,33 @@ class Draft:
             old.update(robot)
         else:
             self.document["robot"] = robot
-        content = {"name": Path(self._name).stem[:100], **self.document.unwrap()}
-        self.task = build_task(content, self._name, self.task.folder, {})
+        self._rebuild()
+
+    def keep_pace(self, old: Robot) -> None:
+        """Adapt what was written for the steps of an `old` robot, if this one's are shorter.
+
+        Episodes last as many seconds as they did. A formula's `progress / 0.03`, where that was a
+        step at top speed, still comes to 1 at top speed.
+        """
+        new = self.task.robot
+        if new.step_time >= old.step_time:
+            return
+        for name, key in (
+            ("episode", "steps"),
+            ("evaluation", "goal_steps"),
+            ("self_play", "steps"),
+        ):
+            if key in (part := table(self.document, name)):
+                part[key] = min(round(part[key] * old.step_time / new.step_time), MAX_STEPS)
+
+        def by_new_stride(match: re.Match[str]) -> str:
+            is_stride = math.isclose(float(match[1]), old.drive.speed * old.step_time)
+            return f"progress / {new.drive.speed * new.step_time:g}" if is_stride else match[0]
+
+        for rule in table(self.document, "rules").values():
+            if isinstance(formula := table(rule).get("reward"), str) and _BY_STRIDE.search(formula):
+                rule["reward"] = _BY_STRIDE.sub(by_new_stride, formula)
+        self._rebuild()
 
     def change_room(self, arena: Content) -> None:
         """Put another arena in place of its own, and take out what went with the old one."""
@@ -88,6 +118,10 @@ class Draft:
         """The finished file, in which each map and picture is called what `rename` says."""
         rename_files(self.document, lambda file: rename(self.task.folder / file))
         return _HEADER + tomlkit.dumps({"name": name} if name else {}) + self.document.as_string()
+
+    def _rebuild(self) -> None:
+        content = {"name": Path(self._name).stem[:100], **self.document.unwrap()}
+        self.task = build_task(content, self._name, self.task.folder, {})
 
     def _write_arena(self) -> None:
         arena, document = tomlkit.table(), self.document
@@ -125,7 +159,9 @@ def new_task(
     path = Path(name if Path(name).suffix.lower() == ".toml" else f"{name}.toml")
     draft = Draft(source or STARTER, path)
     if robot:
+        old = draft.task.robot
         draft.change_robot({"preset": str(Path(robot).resolve()) if is_kit_file(robot) else robot})
+        draft.keep_pace(old)
     if picture:
         _move_into(draft, Path(picture).resolve(), details)
     text = draft.text(lambda file: _way_to(file, path.parent))
