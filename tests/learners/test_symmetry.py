@@ -41,7 +41,8 @@ def test_mirrored_readings_exchange_the_wheels(preset, hidden):
     plain = motors(brain, readings)
     np.testing.assert_allclose(motors(brain, mirrored), plain[:, ::-1], atol=1e-4)
     assert np.ptp(plain[:, 0] - plain[:, 1]) > 0.1
-    assert coordinates.size < 0.6 * len(brain.genome)
+    unmirrored = len(brain.parameters["bends"])
+    assert coordinates.size - unmirrored < 0.6 * (len(brain.genome) - unmirrored)
     np.testing.assert_allclose(coordinates.points(brain.genome), point, atol=1e-4)
 
 
@@ -66,7 +67,7 @@ def test_mirrored_readings_make_a_car_steer_the_other_way():
         {"brain.inputs": ["floor_left", "floor_center"]},
         {"brain.inputs": ["floor_left", "floor_right", "turn"]},
         {"brain.kind": "elman"},
-        {"robot.preset": "spike"},
+        {"brain.inputs": ["floor_center"]},
     ],
 )
 def test_without_a_mirror_image_every_gene_is_free_and_the_setting_is_refused(changes):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.brains.base import Genomes
+from goodbot.brains.diagram import Connections
 from goodbot.brains.network import Layer, Mirror
 from goodbot.brains.recurrent import RecurrentNetwork
 from goodbot.controller.brain_step import BrainStep
@@ -98,6 +99,14 @@ class Steering(RecurrentNetwork):
             Assign(mean, value(averaged, mean=mean, a=a, b=b, share=share)),
             Assign(side, value(moved, side=side, mean=mean, least=least, pace=pace)),
         )
+
+    def connections(self) -> list[Connections]:
+        """The products with the bend are no signals, so they are not drawn."""
+        drawn = len(self.inputs) + len(self.inner_signals)
+        return [
+            Connections(sources[:drawn], units, weights[:, :drawn])
+            for sources, units, weights in super().connections()
+        ]
 
     @property
     def _has_wheels(self) -> bool:

@@ -8,6 +8,8 @@ Large first weights find decisive brains, but they can push the motors to full p
 change has any effect. So where motors are graded, the second search is a narrow one, and so are
 the next ones for as long as each finds the best brain so far. A refining search that ends on such a
 plateau makes the next one narrower.
+
+A line follower's searches can begin from the guesses of `followers.py` instead of from nothing.
 """
 
 import math
@@ -80,7 +82,7 @@ class Cma(PopulationLearner):
         """The most that a search may spread. Noisy scores can otherwise widen it without end."""
         symmetric: bool = False
         """Search only among `steering` networks that treat left and right alike, which is quicker.
-        It has no effect unless the brain's sensors are placed symmetrically."""
+        It has no effect unless the brain's sensors are placed symmetrically, on both sides."""
         centered: bool = False
         """Let a weight change nothing while its input reads as it usually does at the start. This
         helps to learn what to do about something rare, such as the edge of a ring."""
