@@ -30,6 +30,7 @@ import goodbot.gym
 from goodbot.reports.run import write_report
 from goodbot.runs.training import prepare
 from goodbot.sim.episodes import Episodes, thread_count
+from goodbot.sim.player import Player
 from goodbot.studies.registry import reproduce
 from goodbot.tasks import built_in
 
@@ -130,7 +131,7 @@ def lanes():
 
 def learners():
     """At default settings: seconds, and for population learners the share inside the kernel."""
-    inside, play = [0.0], Episodes._play
+    inside, play = [0.0], Player.play
 
     def timed(*arguments):
         began = time.process_time()
@@ -138,7 +139,7 @@ def learners():
         inside[0] += time.process_time() - began
         return played
 
-    Episodes._play = timed
+    Player.play = timed
     cases = [("carbot", name) for name in ("crbp", "ga", "hybrid")] + [
         ("carbot-sonar", "protoplans")
     ]
@@ -159,7 +160,7 @@ def learners():
             took,
             f"s, {training.problem.actions / 1e6:.3g} M steps{share}",
         )
-    Episodes._play = play
+    Player.play = play
 
 
 def rewards():

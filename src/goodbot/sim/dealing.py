@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from goodbot.sim.lanes import WIDTH, Lanes, alone, group
+from goodbot.sim.lanes import WIDTH, Lanes, alone, band, group, take, transpose
 from goodbot.sim.rows import GENOME, SEED, START
 from goodbot.sim.stage import inline
 
@@ -26,15 +26,37 @@ def deal(block: Any, first_lane: int, turn: int, turns: int, episodes: Any, is_n
     Unless the block `is_new`, its lanes still hold the genomes of the turn before.
     """
     genomes, seeds, starts = episodes
-    last = len(genomes) * len(starts) - 1
-    for lane in range(len(block) * WIDTH):
-        robot, episode = lane_of(block, lane), min((first_lane + lane) * turns + turn, last)
-        genome = np.uint32(episode) // np.uint32(len(starts))
-        start = np.uint32(episode - genome * len(starts))
-        robot[SEED, 0], robot[START, 0] = seeds[genome], starts[start]
-        if is_new or start == 0:
-            for gene in range(genomes.shape[1]):
-                robot[GENOME + gene, 0] = genomes[genome, gene]
+    for index in range(len(block)):
+        lanes, first, changes = group(block, index), first_lane + index * WIDTH, is_new
+        for lane in range(WIDTH):
+            genome, start = _episode_of((first + lane) * turns + turn, episodes)
+            lanes[SEED, lane], lanes[START, lane] = seeds[genome], starts[start]
+            changes |= start == 0
+        for lane in range(WIDTH if changes else 0):
+            genome, _ = _episode_of((first + lane) * turns + turn, episodes)
+            _copy_genes(lanes, lane, genomes, genome)
+        for square in range(genomes.shape[1] // WIDTH if changes else 0):
+            transpose(band(lanes, GENOME + square * WIDTH))
+
+
+@inline
+def _episode_of(number: int, episodes: Any) -> tuple[Any, Any]:
+    """Its genome and its start. A spare lane repeats the last episode."""
+    genomes, _, starts = episodes
+    episode = min(number, len(genomes) * len(starts) - 1)
+    genome = np.uint32(episode) // np.uint32(len(starts))
+    return genome, np.uint32(episode - genome * len(starts))
+
+
+@inline
+def _copy_genes(lanes: Lanes, lane: int, genomes: Any, genome: int) -> None:
+    """Genes go WIDTH at a time into a row, in squares that are yet to be transposed."""
+    size = genomes.shape[1]
+    whole = size - size % WIDTH
+    for gene in range(0, whole, WIDTH):
+        lanes[GENOME + gene + lane] = take(lanes, genomes, genome * size + gene)
+    for gene in range(whole, size):
+        lanes[GENOME + gene, lane] = genomes[genome, gene]
 
 
 @inline

@@ -14,7 +14,7 @@ from goodbot.brains import Brain, Genomes
 from goodbot.errors import InputError, unknown
 from goodbot.sim.drivers import Drivers
 from goodbot.sim.lowering.task import lower
-from goodbot.sim.packing import FEWEST_GENES, is_worth_packing
+from goodbot.sim.packing import is_worth_packing
 from goodbot.sim.player import Played, Player
 from goodbot.sim.seeds import derive_seed
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
@@ -26,6 +26,7 @@ MAX_THREADS = 1024
 _SLICE_STEPS = 1 << 20
 """Steps in a slice: milliseconds of work, so that Ctrl-C is answered and threads end together."""
 _SLICE_GENES = 1 << 17
+"""A slice's genomes stay in the cache while they are checked, packed and dealt."""
 _GPU_SLICE_STEPS = 1 << 28
 _TRACED_SLICE_VALUES = 1 << 18
 """A slice's trace stays in the processor's cache."""
@@ -87,6 +88,11 @@ class Episodes:
     def _packed_player(self) -> Player:
         return Player(self.task, self._lower(packed=True), self._kept)
 
+    def _player_for(self, starts: int, steps: int) -> Player:
+        """The one for genomes that play so many starts in each arena."""
+        packs = self._can_pack and is_worth_packing(self.brain, self.genome_size, starts, steps)
+        return self._packed_player if packs else self.player
+
     def run(
         self, genomes: ArrayLike, starts: int, steps: int, seed: int | NDArray[np.uint32]
     ) -> NDArray[np.float32]:
@@ -102,7 +108,8 @@ class Episodes:
         ):
             # A steady-state GA makes thousands of such calls, and slicing would slow them.
             seeds, numbers = _seeds(seed, len(genomes)), np.arange(starts, dtype=np.uint32)
-            return self._play(self._usable(genomes), seeds, numbers, steps, 0).results
+            player = self._player_for(starts, steps)
+            return player.play(self._usable(genomes), seeds, numbers, steps, 0).results
         results = np.empty((len(genomes), starts, len(self._kept)), np.float32)
 
         def keep(part: Slice, played: Played) -> None:
@@ -144,14 +151,13 @@ class Episodes:
     ) -> None:
         """Play `checked` genomes a slice at a time. `take` may be called from several threads."""
         seeds, numbers = _seeds(seed, len(genomes)), np.arange(starts, dtype=np.uint32)
+        arenas = len(self.task.arenas)
+        player = self._player_for(-(-starts // arenas), steps)
 
         def play(part: Slice) -> None:
             some = self._usable(genomes[part.genomes], part.genomes.start)
-            arena = part.starts.start % len(self.task.arenas)
-            take(
-                part,
-                self._play(some, seeds[part.genomes], numbers[part.starts].copy(), steps, arena),
-            )
+            own = seeds[part.genomes], numbers[part.starts].copy()
+            take(part, player.play(some, *own, steps, part.starts.start % arenas))
 
         parts = list(self._slices(len(genomes), starts, steps))
         if self.threads == 1 or self._is_brief(len(genomes) * starts * steps):
@@ -184,9 +190,8 @@ class Episodes:
         episodes = -(-max(most // steps, 1) // lanes) * lanes
         for arena in range(min(arenas, starts)):
             at_once = max(episodes // len(range(arena, starts, arenas)), 1)
-            if self._can_pack and self.genome_size >= FEWEST_GENES:
-                # Their packed copy then stays in the cache.
-                at_once = min(at_once, max(_SLICE_GENES // self.genome_size, lanes))
+            if not self.player.gpu:
+                at_once = min(at_once, max(_SLICE_GENES // max(self.genome_size, 1), lanes))
             # With whole genomes to a lane, each genome is loaded once.
             at_once -= at_once % lanes if at_once > lanes else 0
             for genome in range(0, genomes, at_once):
@@ -195,20 +200,6 @@ class Episodes:
                         slice(genome, genome + at_once),
                         slice(start, start + episodes * arenas, arenas),
                     )
-
-    def _play(
-        self,
-        genomes: Genomes,
-        seeds: NDArray[np.uint32],
-        starts: NDArray[np.uint32],
-        steps: int,
-        arena: int,
-    ) -> Played:
-        packs = self._can_pack and is_worth_packing(
-            self.brain, self.genome_size, len(starts), steps
-        )
-        player = self._packed_player if packs else self.player
-        return player.play(genomes, seeds, starts, steps, arena)
 
 
 def total_reward(results: NDArray[np.float32]) -> NDArray[np.float64]:

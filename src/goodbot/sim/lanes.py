@@ -224,6 +224,31 @@ def take(lanes: Lanes, source: Any, index: int) -> Floats:
     """Fill the lanes from an array of floats or from `words`, from a flat index on. Unchecked."""
 
 
+def _transpose(call: Call) -> ir.Value:
+    builder, half = call.builder, WIDTH // 2
+    first = builder.bitcast(call.values[0], ir.VectorType(FLOAT, WIDTH).as_pointer())
+    addresses = [builder.gep(first, [INDEX(row)]) for row in range(WIDTH)]
+    rows = [builder.load(address, align=4) for address in addresses]
+    riffles = [
+        ir.Constant(
+            ir.VectorType(INTEGER, WIDTH), [start + i // 2 + i % 2 * WIDTH for i in range(WIDTH)]
+        )
+        for start in (0, half)
+    ]
+    # Each riffle moves one bit of a value's row number to its lane number.
+    for _ in range(half.bit_length()):
+        pairs = zip(rows[:half], rows[half:], strict=True)
+        rows = [builder.shuffle_vector(*pair, riffle) for pair in pairs for riffle in riffles]
+    for row, address in zip(rows, addresses, strict=True):
+        builder.store(row, address, align=4)
+    return call.context.get_dummy_value()
+
+
+@_compiled(lambda lanes: types.none, _transpose)
+def transpose(lanes: Lanes) -> None:
+    """Swap rows and lanes in the first WIDTH rows of a whole group, on the CPU."""
+
+
 def _packed(call: Call) -> ir.Value:
     builder, kind = call.builder, call.result
     first = builder.gep(call.values[0], [builder.mul(call.scalar(1, types.int64), INDEX(SHARED))])
