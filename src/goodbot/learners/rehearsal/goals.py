@@ -111,7 +111,7 @@ def _fit(motion: Motion, place: Place) -> float:
     """How likely a motion is to be asked for in a place."""
     if place.words:
         return motion.weight * (motion.verb in place.words)
-    if place.stance == "facing":
+    if place.stance in ("facing", "backing"):
         return motion.weight * (motion.verb in ("stay", "stand still"))
     if motion.travels:
         return motion.weight * place.travel

@@ -19,8 +19,8 @@ ANYWHERE = 0
 DEEP = 10.0
 """A depth that is inside by anybody's boundary."""
 
-Stance = Literal["", "facing", "along", "left", "right"]
-_TURNS = {"": 0, "facing": 0, "along": 90, "left": -90, "right": 90}
+Stance = Literal["", "facing", "backing", "along", "left", "right"]
+_TURNS = {"": 0, "facing": 0, "backing": 180, "along": 90, "left": -90, "right": 90}
 """Degrees from the direction of a landmark to the heading that a stance asks for."""
 
 
@@ -40,7 +40,7 @@ class Place(NamedTuple):
     travel: float = 1.0
     """How much likelier than usual it is that the robot should keep moving there."""
     stance: Stance = ""
-    """Facing the landmark, or having it on the left, on the right or on either side."""
+    """Facing the landmark, or having it behind, on the left, on the right or on either side."""
     toward: Floats | None = None
     """With a stance: the distance to the landmark."""
     signal: tuple[str, float, float] | None = None
@@ -147,9 +147,15 @@ def _around(
     def alongside(where: str, meters: Floats, slack: float, weight: float) -> Iterator[Place]:
         lane = place(where, meters, slack, weight)._replace(toward=distance)
         yield lane._replace(stance="along")
-        for side in ("left", "right"):
+        for side in ("left", "right") if kind != "side" else ():
             words = f"{where}, with {'them' if name.endswith('walls') else 'it'} on the {side}"
-            yield lane._replace(where=words, stance=side, weight=lane.weight / 2)
+            yield lane._replace(where=words, stance=side, weight=lane.weight * 0.7)
+
+    def turned(there: Place, to: str, weight: float) -> Iterator[Place]:
+        there = there._replace(toward=distance, weight=weight * salience)
+        yield there._replace(where=f"facing {to}", stance="facing")
+        words = f"with its back to {to}"
+        yield there._replace(where=words, stance="backing", weight=there.weight / 2)
 
     # The weights are guesses at how often people ask for each, beside simply going there.
     if kind == "area":
@@ -158,22 +164,27 @@ def _around(
         inside = place(f"{where} {name}", -distance, 0.7 * radius, 1, name)
         yield inside._replace(goal="") if name.endswith("floor") else inside._replace(travel=0.3)
         yield place(f"off {name}", distance, 0.7 * radius, 0.15)
-        yield place(f"along the edge of {name}", 1.2 * radius - abs(distance), radius / 2, 0.08)
+        edge = 1.2 * radius - abs(distance), radius / 2
+        yield place(f"on the edge of {name}", *edge, 0.08)._replace(travel=0)
+        yield from alongside(f"along the edge of {name}", *edge, 0.06)
+        if not name.endswith(("floor", " line")):
+            beside = 2.3 * radius - abs(distance - 1.8 * radius), 0.8 * radius
+            yield place(f"beside {name}", *beside, 0.05)._replace(travel=0)
+            yield from alongside(f"around {name}", *beside, 0.08)
     elif kind == "line":
         yield place(f"on {name}", 0.6 * radius - distance, 0.35 * radius, 1.5, name)._replace(
             travel=4
         )
     elif kind in ("lamp", "spot"):
-        yield place(f"at {name}", near - distance, near / 4.5, 1, name)._replace(travel=0.1)
+        yield place(f"at {name}", near - distance, near / 4.5, 1, name)._replace(travel=0.2)
     else:
         one = "a wall" if name == "the walls" else name
-        gap = radius + 0.55 * near
-        beside = place(f"by {one}", gap - distance, near / 6, 0.45, one)
+        # Touching a wall is at the very edge of what anyone means.
+        lane = np.minimum(radius + 0.7 * near - distance, 1.5 * (distance - radius))
+        beside = place(f"by {one}", lane, near / 6, 0.45, one)
         yield beside._replace(travel=0)  # To travel by a wall is to go along it.
-        yield beside._replace(where=f"facing {one}", stance="facing", toward=distance, weight=0.1)
+        yield from turned(beside, one, 0.06)
         way = "around" if kind == "obstacle" else "along"
-        # Scraping along a wall is at the very edge of what anyone means.
-        lane = np.minimum(radius + 0.7 * near - distance, 2 * (distance - radius))
         yield from alongside(f"{way} {name}", lane, near / 6, 0.45)
     if kind == "walls":
         yield place(f"clear of {name}", distance - radius - 0.55 * near, near / 5, 0.3)
@@ -181,13 +192,13 @@ def _around(
         half = f"the {name.split()[1]} half"
         yield place(f"in {half}", float(distance.max()) / 2 - distance, near / 4, 0.7, half)
     if kind == "lamp":
+        yield place(f"near {name}", 2 * near - distance, near / 3.5, 0.25)
         yield place(f"far from {name}", distance - 0.66 * farthest, 0.08 * farthest, 0.5)
-        facing = place(f"facing {name}", np.full_like(distance, DEEP), 1, 0.3)
-        yield facing._replace(stance="facing", toward=distance)
+        yield from turned(place("", np.full_like(distance, DEEP), 1, 1), name, 0.3)
         for orbit, weight in ((1.2 * near, 0.3), (1.8 * near, 0.08)):
-            yield from alongside(
-                f"around {name}", 0.5 * near - abs(distance - orbit), near / 6, weight
-            )
+            ring = 0.5 * near - abs(distance - orbit), near / 6
+            yield place(f"{orbit:.1f} m from {name}", *ring, 0.04)._replace(travel=0)
+            yield from alongside(f"around {name}", *ring, weight)
 
 
 def _pairs(places: list[Place], free: NDArray[np.bool_]) -> Iterator[Place]:
