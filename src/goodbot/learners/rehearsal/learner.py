@@ -20,7 +20,7 @@ from goodbot.learners.rehearsal.settings import RehearsalSettings
 from goodbot.sim.seeds import generator
 from goodbot.tasks.drives import Motors
 
-WORTH_PRACTICE = 0.05
+WORTH_PRACTICE = 0.03
 """The chance from which a goal gets better brains."""
 LEAST_GAIN = 0.004
 """The expected gain in score for which a round of practice is still done."""

@@ -48,7 +48,7 @@ MOTIONS = [
     Motion("stay", 3, lambda speed, _: np.ones_like(speed)),
     Motion("stand still", 3, _still, basic=True),
     Motion("drive", 3, lambda speed, _: ramp(speed, 0.15, 0.6), travels=True, basic=True),
-    Motion("spin", 2, lambda speed, turn: _spinning(speed, abs(turn)), basic=True),
+    Motion("spin", 2.5, lambda speed, turn: _spinning(speed, abs(turn)), basic=True),
     Motion("reverse", 1.5, lambda speed, _: ramp(speed, -0.15, -0.6), travels=True, basic=True),
     Motion("spin left", 0.5, _spinning),
     Motion("spin right", 0.5, lambda speed, turn: _spinning(speed, -turn)),

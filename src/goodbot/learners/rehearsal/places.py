@@ -162,15 +162,15 @@ def _around(
         where = "on" if name.endswith(("floor", "disc", "patch", " line")) else "in"
         # The robot is deep in an area once its whole body is.
         inside = place(f"{where} {name}", -distance, 0.7 * radius, 1, name)
-        yield inside._replace(goal="") if name.endswith("floor") else inside._replace(travel=0.3)
+        yield inside._replace(goal="") if name.endswith("floor") else inside._replace(travel=0.45)
         yield place(f"off {name}", distance, 0.7 * radius, 0.15)
         edge = 1.2 * radius - abs(distance), radius / 2
-        yield place(f"on the edge of {name}", *edge, 0.08)._replace(travel=0)
+        yield place(f"on the edge of {name}", *edge, 0.12)._replace(travel=0)
         yield from alongside(f"along the edge of {name}", *edge, 0.06)
         if not name.endswith(("floor", " line")):
             beside = 2.3 * radius - abs(distance - 1.8 * radius), 0.8 * radius
             yield place(f"beside {name}", *beside, 0.05)._replace(travel=0)
-            yield from alongside(f"around {name}", *beside, 0.08)
+            yield from alongside(f"around {name}", *beside, 0.13)
     elif kind == "line":
         yield place(f"on {name}", 0.6 * radius - distance, 0.35 * radius, 1.5, name)._replace(
             travel=4
@@ -181,7 +181,7 @@ def _around(
         one = "a wall" if name == "the walls" else name
         # Touching a wall is at the very edge of what anyone means.
         lane = np.minimum(radius + 0.7 * near - distance, 1.5 * (distance - radius))
-        beside = place(f"by {one}", lane, near / 6, 0.45, one)
+        beside = place(f"by {one}", lane, near / 6, 0.55, one)
         yield beside._replace(travel=0)  # To travel by a wall is to go along it.
         yield from turned(beside, one, 0.06)
         way = "around" if kind == "obstacle" else "along"
@@ -192,7 +192,7 @@ def _around(
         half = f"the {name.split()[1]} half"
         yield place(f"in {half}", float(distance.max()) / 2 - distance, near / 4, 0.7, half)
     if kind == "lamp":
-        yield place(f"near {name}", 2 * near - distance, near / 3.5, 0.25)
+        yield place(f"near {name}", 2 * near - distance, near / 3.5, 0.3)
         yield place(f"far from {name}", distance - 0.66 * farthest, 0.08 * farthest, 0.5)
         yield from turned(place("", np.full_like(distance, DEEP), 1, 1), name, 0.3)
         for orbit, weight in ((1.2 * near, 0.3), (1.8 * near, 0.08)):

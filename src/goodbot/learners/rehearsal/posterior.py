@@ -29,6 +29,8 @@ _EDGES = np.linspace(0.2, 1, 13, dtype=np.float32) ** 2
 """Where the past that a stretch may be about is cut into moments, as shares of it."""
 _THROUGHOUT = np.linspace(0, 1, 5)
 """Where in a stretch the presses that did not come are imagined."""
+PAUSE = 1.1
+"""Seconds after a press in which another is rare, so that a silence says little."""
 DRIFT = 8.0
 """In a silence, changes of goal and style are allowed for after this many seconds."""
 USUAL_GAP, TIRING = 2.5, 3.0
@@ -39,7 +41,7 @@ of e. Otherwise a trainer who has merely begun to press less would seem to want 
 class Posterior:
     """The chance of every hypothesis. Evidence must be added in the order that it came."""
 
-    PRESSES, SECONDS = 4.0, 11.0
+    PRESSES, SECONDS = 4.0, 8.0
     """The prior on eagerness: as if it had been seen for so many presses in so many seconds."""
 
     def __init__(self, goals: Goals, prior: Floats, settings: RehearsalSettings) -> None:
@@ -57,6 +59,8 @@ class Posterior:
         self._lately = np.zeros_like(self._prior)
         """How well the robot has been doing of late, by each boundary and goal."""
         self._undrifted = 0.0
+        self._pause = 0.0
+        """What is left of the PAUSE after the last press."""
         self._due = 0.0
         """The presses that were expected since the last one."""
 
@@ -91,7 +95,9 @@ class Posterior:
 
         `signals` are those at `moments`. `attention` is how much the silence counts, from 0 to 1.
         """
-        states, watched = self._states(signals), attention * seconds / pace
+        pausing = min(self._pause, seconds / pace)
+        self._pause = PAUSE if press else self._pause - pausing
+        states, watched = self._states(signals), attention * (seconds / pace - 0.9 * pausing)
         seen = self._delays @ self._credit(seconds, pace, seconds * _THROUGHOUT) @ states
         self._undrifted += watched + abs(press)
         if press or self._undrifted > DRIFT:

@@ -182,9 +182,8 @@ class Repertoire:
         for name, values in self.survey.items():
             signals[name] = np.concatenate([signals[name], values[: SURVEYED // 4]])
         place, made = goals.place[[goal]], goals.motions.made(signals)
-        inside = ramp(goals.places.depth(signals, place), -0.5, 1) * goals.places.aim(
-            signals, place
-        )
+        # A routine moves on by these limits, so they leave out what a strict trainer would.
+        inside = ramp(goals.places.depth(signals, place), 0, 2) * goals.places.aim(signals, place)
         elsewhere = goals.elsewhere[goal]
         return Liking(
             words=goals.words(goal),

@@ -17,9 +17,9 @@ class RehearsalSettings(Model):
     """Presses of one key within this many seconds of each other count as one."""
     stamina: float = Field(90.0, gt=0, le=3600)
     """Seconds over which the trainer's rate of pressing may change."""
-    change_of_mind: float = Field(1500.0, ge=10)
+    change_of_mind: float = Field(500.0, ge=10)
     """The mean seconds until a trainer wants something else."""
-    objection: float = Field(0.02, ge=0, le=1)
+    objection: float = Field(0.08, ge=0, le=1)
     """The further chance of that, when the trainer punishes the trick itself."""
     change_of_style: float = Field(1000.0, ge=10)
     """The mean seconds until a trainer presses in another way."""

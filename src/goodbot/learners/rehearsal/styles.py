@@ -87,11 +87,11 @@ QUANTILES = {
     "progress": (0, 0, 0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 1),
     "hope": (0, 0.1, 0.3, 0.8),
     "place": (0, 0, 0.2, 0.4, 0.6),
-    "motion": (0, 0, 0, 0, 0.6),
+    "motion": (0, 0, 0, 0, 0, 0, 0, 0.6),
     "lasting": (0.2, 0.6, 0.85, 1, 1),
     "stern": (0.01, 0.1, 0.25, 0.4, 0.6, 0.8, 2.5, 8),
     "impatient": (0.1, 0.4, 0.6, 1),
-    "slips": (0.03, 0.05, 0.08, 0.16),
+    "slips": (0.02, 0.04, 0.06, 0.13),
 }
 """How each habit is taken to be spread over all other people, from the least to the most."""
 SAMPLED = 59
