@@ -7,7 +7,7 @@ import numpy as np
 
 from goodbot.learners.rehearsal.landmarks import Floats
 from goodbot.learners.rehearsal.motions import ANYHOW, RESTING, Motion, Motions
-from goodbot.learners.rehearsal.places import ANYWHERE, Indices, Place, Places, Signals, ramp
+from goodbot.learners.rehearsal.places import ANYWHERE, Indices, Place, Places, Signals, aimed, ramp
 
 EVERY = slice(None)
 NOTHING = -1
@@ -28,6 +28,7 @@ class Goals:
         areas = np.array([(place.depth[places.free] > 0).mean() for place in places.all])
         self.area = areas[self.place].astype(np.float32)
         """The share of the room that each goal's place takes up."""
+        self._by_turning = np.array([place.is_a_direction for place in places.all])[self.place]
         self.signals = ["x", "y", "heading", "progress", "speed", "turn", *places.signals]
         """All that goals are judged by."""
 
@@ -91,6 +92,8 @@ class Goals:
         moving, one_part = made[..., self.motion[goals]], elsewhere == NOTHING
         slope = self.places.slope(signals, places) * one_part
         closing = slope * self.motions.speed(signals)[..., None]
+        off_course, by_turning = self.places.off_course(signals, places), self._by_turning[goals]
+        closing += np.sign(off_course) * by_turning * self.motions.turn(signals)[..., None]
         right_elsewhere = made[..., elsewhere] * ~one_part
         approaching, leaving = ramp(closing, 0.05, 0.35), ramp(closing, -0.05, -0.35)
         idle = 1 - approaching - leaving - right_elsewhere
@@ -99,7 +102,10 @@ class Goals:
         away = idle - aiming - misplaced
 
         inside = ramp(self.places.depth(signals, places) - boundaries, -0.5, 0.5)
-        outside, right = 1 - inside, inside * (moving * self.places.aim(signals, places))
+        aim = aimed(off_course)
+        right = inside * (moving * aim)
+        inside *= np.where(by_turning, aim, 1)
+        outside = 1 - inside
         states = np.empty((len(STATES), *inside.shape), np.float32)
         states[0], states[1] = right + outside * right_elsewhere, inside - right
         for state, share in enumerate((approaching, aiming, leaving, misplaced, away), 2):
@@ -111,7 +117,7 @@ def _fit(motion: Motion, place: Place) -> float:
     """How likely a motion is to be asked for in a place."""
     if place.words:
         return motion.weight * (motion.verb in place.words)
-    if place.stance in ("facing", "backing"):
+    if place.is_a_direction:
         return motion.weight * (motion.verb in ("stay", "stand still"))
     if motion.travels:
         return motion.weight * place.travel

@@ -87,9 +87,13 @@ class Motions:
         """How fast the robot really moves, as a share of the fastest."""
         return signals["progress"] / np.float32(self._step_time * self._top_speed)
 
+    def turn(self, signals: Signals) -> Floats:
+        """How fast it turns left, as a share of the fastest."""
+        return signals["turn"] / np.float32(self._top_turn)
+
     def made(self, signals: Signals) -> Floats:
         """(..., motions): how well the robot makes each."""
-        speed, turn = self.speed(signals), signals["turn"] / np.float32(self._top_turn)
+        speed, turn = self.speed(signals), self.turn(signals)
         made = np.stack([motion.made(speed, turn) for motion in self.all], axis=-1)
         # Pushing at a wall looks a little like standing still, but is not what anyone asks for.
         pushing = ramp(abs(signals["speed"] / np.float32(self._top_speed) - speed), 0.1, 0.5)

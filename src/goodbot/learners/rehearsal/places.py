@@ -48,6 +48,11 @@ class Place(NamedTuple):
     words: Mapping[str, str] | None = None
     """For a place about another body: the verb of each motion that suits it, and the whole goal."""
 
+    @property
+    def is_a_direction(self) -> bool:
+        """Whether the robot gets there by turning."""
+        return self.stance in ("facing", "backing")
+
 
 def ramp(values: ArrayLike, zero: float, one: float) -> Floats:
     """A soft threshold: 0 at `zero`, 1 at `one`, and straight between them."""
@@ -55,6 +60,11 @@ def ramp(values: ArrayLike, zero: float, one: float) -> Floats:
     scaled *= np.float32(1 / (one - zero))
     # The same as `clip`, whose checks take longer than the work on arrays this small.
     return np.minimum(np.maximum(scaled, 0, out=scaled), 1, out=scaled)
+
+
+def aimed(off_course: Floats) -> Floats:
+    """From 0 to 1: how well a robot is turned, if it is so many degrees off."""
+    return ramp(abs(off_course), 55, 20)
 
 
 class Places:
@@ -106,9 +116,13 @@ class Places:
 
     def aim(self, signals: Signals, places: Indices | slice) -> Floats:
         """(..., places): how well it is turned for each, from 0 to 1."""
+        return aimed(self.off_course(signals, places))
+
+    def off_course(self, signals: Signals, places: Indices | slice) -> Floats:
+        """(..., places): the degrees to turn left, to be turned as each asks."""
         wanted = self._headings.take(self.grid.cells(signals["x"], signals["y"]), axis=0)
         off = (wanted[..., places] - _as_byte(signals["heading"])[..., None]) * self._folds[places]
-        return ramp(abs(off.view(np.int8) * self._degrees[places]), 55, 20)
+        return np.asarray(off.view(np.int8) * self._degrees[places])
 
     def slope(self, signals: Signals, places: Indices | slice) -> Floats:
         """(..., places): 1 if the robot points straight into each, -1 if straight out of it."""
