@@ -68,7 +68,12 @@ def moment(x, y, heading, speed=0.0, turn=0.0):
         ("drive on the gray line", (1, 0.32, 0, 0.2), "doing"),
         ("drive around the lamp, with it on the left", (1.3, 0.25, 0, 0.2), "doing"),
         ("stand still facing the lamp", (1.3, 0.1, 90), "doing"),
-        ("stand still facing the lamp", (1.3, 0.1, -90), "there"),
+        ("stand still facing the lamp", (1.3, 0.1, -90), "misplaced"),
+        ("stand still facing the lamp", (1.3, 0.1, 0, 0, 150), "approaching"),
+        ("stand still facing the lamp", (1.3, 0.1, 0, 0, -150), "leaving"),
+        ("stand still with its back to the lamp", (1.3, 0.1, -90), "doing"),
+        ("drive around the black disc, with it on the right", (0.72, 1.01, 0, 0.2), "doing"),
+        ("drive around the black disc, with it on the right", (0.72, 1.01, 180, 0.2), "there"),
         ("spin on the black floor, and drive everywhere else", (0.2, 0.2, 0, 0.2), "doing"),
     ],
 )

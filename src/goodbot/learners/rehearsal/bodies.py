@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodbot.learners.rehearsal.landmarks import MOST_OF_A_KIND, Floats
-from goodbot.learners.rehearsal.places import DEEP, Indices, Place, Places, Signals, ramp
+from goodbot.learners.rehearsal.places import DEEP, Indices, Place, Places, Signals
 from goodbot.tasks import Task
 from goodbot.tasks.arena import Start
 from goodbot.tasks.bodies import Object
@@ -136,9 +136,10 @@ class PlacesAmongBodies(Places):
         own = self._depth_at(self._distances(signals))
         return np.concatenate([super().depth(signals, _ALL), own], axis=-1)[..., places]
 
-    def aim(self, signals: Signals, places: Indices | slice) -> Floats:
-        own = ramp(np.nan_to_num(abs(self._bearings(signals) - self._bearing)), 60, 25)
-        return np.concatenate([super().aim(signals, _ALL), own], axis=-1)[..., places]
+    def off_course(self, signals: Signals, places: Indices | slice) -> Floats:
+        # The side does not matter here, and a body is a wider mark than a point.
+        own = (np.nan_to_num(abs(self._bearings(signals) - self._bearing)) - 5).clip(0)
+        return np.concatenate([super().off_course(signals, _ALL), own], axis=-1)[..., places]
 
     def slope(self, signals: Signals, places: Indices | slice) -> Floats:
         meters = self._distances(signals)

@@ -179,8 +179,12 @@ def _around(
         yield inside._replace(goal="") if name.endswith("floor") else inside._replace(travel=0.45)
         yield place(f"off {name}", distance, 0.7 * radius, 0.15)
         edge = 1.2 * radius - abs(distance), radius / 2
-        yield place(f"on the edge of {name}", *edge, 0.12)._replace(travel=0)
-        yield from alongside(f"along the edge of {name}", *edge, 0.06)
+        if name.startswith("the inside of"):
+            # Its edge is a line, and only this place tells the two ways along it apart.
+            yield from alongside(f"around {name}", *edge, 0.5)
+        else:
+            yield place(f"on the edge of {name}", *edge, 0.12)._replace(travel=0)
+            yield from alongside(f"along the edge of {name}", *edge, 0.08)
         if not name.endswith(("floor", " line")):
             beside = 2.3 * radius - abs(distance - 1.8 * radius), 0.8 * radius
             yield place(f"beside {name}", *beside, 0.05)._replace(travel=0)
@@ -202,6 +206,8 @@ def _around(
         yield from alongside(f"{way} {name}", lane, near / 6, 0.45)
     if kind == "walls":
         yield place(f"clear of {name}", distance - radius - 0.55 * near, near / 5, 0.3)
+        against = place("against a wall", 1.6 * radius - distance, radius / 4, 0.05)
+        yield against._replace(travel=0)
     if kind == "side":
         half = f"the {name.split()[1]} half"
         yield place(f"in {half}", float(distance.max()) / 2 - distance, near / 4, 0.7, half)
