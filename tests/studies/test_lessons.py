@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import combinations
 
 import pytest
 
@@ -27,9 +28,21 @@ def test_a_third_is_set_aside_and_no_other_part_touches_it():
 def test_the_set_aside_cells_are_balanced():
     cases = PARTS["set-aside"]
     uses = [set(Counter(column).values()) for column in zip(*cases, strict=True)]
-    assert uses == [{3}, {2}, {4}]
     # The variant "four tricks" needs four in each room.
-    assert len({(case.trick, case.room) for case in cases}) == len(cases) == 12
+    assert uses == [{3}, {2}, {4, 5}]
+    for pair in combinations(zip(*cases, strict=True), 2):
+        assert len(set(zip(*pair, strict=True))) == len(cases) == 18
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", PARTS["set-aside"], ids="/".join)
+def test_a_set_aside_trick_can_please_the_strictest_and_is_no_other_trick_of_its_room(case):
+    task = room_task(case.room)
+    brain = goodbot.load_brain(exams.reference_file(case.trick, case.room))
+    assert exams.share(make_trick(case.trick, task, leniency=-1), brain) >= 0.85
+    for other in {each.trick for each in PARTS["set-aside"] if each.room == case.room}:
+        if other != case.trick:
+            assert exams.share(make_trick(other, task, leniency=1), brain) < 0.3, other
 
 
 @pytest.mark.slow

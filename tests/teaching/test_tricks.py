@@ -26,7 +26,8 @@ def moving(x, speed, heading=0, turn=0):
 
 @pytest.mark.parametrize("name", TRICKS)
 def test_a_steady_hand_on_the_guide_does_the_trick(name):
-    task = room_task("den") if name == "stay-on-mat" else PLAYGROUND
+    rooms = {"stay-on-mat": "den", "spin-on-mat": "den", "circle-box": "library"}
+    task = room_task(rooms.get(name, "playground"))
     trick, lesson = make_trick(name, task), goodbot.Lesson(task, "tamer")
     lesson.place(*trick.spot(np.random.default_rng(0)))
     for _ in range(100):
@@ -64,6 +65,30 @@ def test_the_disc_is_circled_clockwise():
     trick = make_trick("circle-disc", PLAYGROUND)
     on_its_left = {"x": 0.45, "y": 0.68, "progress": 0.02, "turn": 0}
     assert [trick.done(on_its_left | {"heading": each}) for each in (90, -90)] == [True, False]
+
+
+@pytest.mark.parametrize(("name", "heading"), [("lap-room", 90), ("follow-wall", -90)])
+def test_laps_keep_the_wall_on_the_left(name, heading):
+    trick = make_trick(name, PLAYGROUND)
+    by_left_wall = {"x": 0.16, "y": 0.75, "progress": 0.02, "turn": 0}
+    assert trick.done(by_left_wall | {"heading": heading})
+    assert not trick.done(by_left_wall | {"heading": -heading})
+
+
+def test_only_the_corner_farthest_from_the_lamp_is_for_sleeping():
+    x, y = np.transpose([(0.2, 0.2), (0.2, 1.3), (1.8, 0.2), (1.8, 1.3)])
+    pose = {"x": x, "y": y, "progress": 0, "turn": 0}
+    assert make_trick("stop-in-corner", PLAYGROUND).done(pose).all()
+    assert make_trick("sleep-in-corner", PLAYGROUND).done(pose).tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("x", "on_line", "in_ring"), [(0.15, False, False), (0.26, True, False), (0.68, False, True)]
+)
+def test_on_the_line_and_inside_it(x, on_line, in_ring):
+    task, pose = room_task("classroom"), {"x": x, "y": 0.95, "progress": 0, "turn": 0}
+    assert make_trick("stop-on-line", task).done(pose) == on_line
+    assert make_trick("stay-in-ring", task).done(pose) == in_ring
 
 
 def test_trainers_draw_a_boundary_in_different_places():
@@ -130,6 +155,7 @@ def test_the_populations_delays_are_like_those_of_people():
         ("stay-on-black", "black and white"),
         ("follow-line", "gray line"),
         ("stay-on-mat", "gray mat"),
+        ("circle-box", "one box"),
     ],
 )
 def test_a_trainer_says_what_a_room_lacks(name, lacks):

@@ -1,7 +1,7 @@
 """Who teaches what, and where, in each part of the lessons study.
 
-Four of the thirteen kinds of trainer, six of the eighteen tricks and three of the nine rooms are
-set aside. Tune a learner on the other parts only.
+About a third of the kinds of trainer, of the tricks and of the rooms are set aside: 6 of 19, 9 of
+27 and 4 of 13. Tune a learner on the other parts only.
 """
 
 import tomllib
@@ -58,9 +58,8 @@ PARTS = {
             trick: ["studio", "gym"]
             for trick in ("spin-at-light", "stop-on-disc", "stop-in-corner", "back-along-wall")
         },
-    ),
-    # Each kind teaches once in each room, and each trick is taught by two kinds in two rooms.
-    "set-aside": [
+    )
+    + [
         Case("eager", "stay-on-mat", "den"),
         Case("eager", "stop-by-wall", "kitchen"),
         Case("eager", "circle-disc", "workshop"),
@@ -73,6 +72,27 @@ PARTS = {
         Case("easygoing", "stop-by-wall", "den"),
         Case("easygoing", "drive-on-black", "kitchen"),
         Case("easygoing", "spin-in-dark", "workshop"),
+    ],
+    # Each kind teaches in three rooms, and each trick is taught by two kinds in two rooms.
+    "set-aside": [
+        Case("guiding", "stop-on-line", "classroom"),
+        Case("guiding", "lap-room", "garage"),
+        Case("guiding", "spin-in-middle", "bedroom"),
+        Case("sparing", "stay-in-ring", "garage"),
+        Case("sparing", "sleep-in-corner", "bedroom"),
+        Case("sparing", "circle-box", "library"),
+        Case("playful", "circle-box", "classroom"),
+        Case("playful", "stop-on-line", "garage"),
+        Case("playful", "spin-on-mat", "bedroom"),
+        Case("stern", "stay-near-light", "classroom"),
+        Case("stern", "sleep-in-corner", "garage"),
+        Case("stern", "back-around-light", "library"),
+        Case("hesitant", "stay-in-ring", "classroom"),
+        Case("hesitant", "lap-room", "bedroom"),
+        Case("hesitant", "spin-on-mat", "library"),
+        Case("encouraging", "back-around-light", "garage"),
+        Case("encouraging", "stay-near-light", "bedroom"),
+        Case("encouraging", "spin-in-middle", "library"),
     ],
 }
 """The cases of each part."""

@@ -100,6 +100,79 @@ KINDS: dict[str, Ranges] = {
         "punishing": (0.25, 0.5),
         "burst": (0.2, 0.7),
     },
+    # Plays "warmer, colder": rewards facing the goal (Thomaz and Breazeal, 2008) and closing on it,
+    # and punishes anything else on the way (Ho and others, 2019).
+    "guiding": _ANYONE
+    | {
+        "rate": (26, 40),
+        "approaching": (0.8, 1),
+        "aiming": (0.4, 0.8),
+        "dawdling": (-0.9, -0.5),
+        "arrived": (-0.1, 0.3),
+        "punishing": (0.6, 0.9),
+        "fading": (0.1, 0.4),
+    },
+    # Watches closely, and presses seldom, once, and mostly for a change (MacGlashan and others,
+    # 2017).
+    "sparing": _ANYONE
+    | {
+        "rate": (15, 23),
+        "wrong_keys": (0, 0.03),
+        "improvement": (0.3, 0.55),
+        "punishing": (0.6, 0.95),
+        "burst": (0, 0.05),
+        "tiring": (0, 0.15),
+        "lapses": (0, 0.1),
+    },
+    # Like a young child: drums on Good, slips, looks away, and loses interest.
+    "playful": _ANYONE
+    | {
+        "rate": (28, 42),
+        "delay": (0.6, 1.1),
+        "wrong_keys": (0.06, 0.12),
+        "leniency": (0, 1),
+        "approaching": (0.5, 0.9),
+        "arrived": (0.1, 0.5),
+        "punishing": (0.3, 0.6),
+        "burst": (1, 2.2),
+        "tiring": (0.3, 0.6),
+        "lapses": (0.5, 1.2),
+    },
+    # Punishes more readily than it rewards, and soon takes the trick for granted, so that its
+    # silence leans to "fine" (Loftin and others, 2016).
+    "stern": _ANYONE
+    | {
+        "leniency": (-1, 0.2),
+        "aiming": (-0.6, -0.2),
+        "dawdling": (-1, -0.6),
+        "arrived": (-0.7, -0.2),
+        "rewarding": (0.45, 0.7),
+        "punishing": (0.85, 1),
+        "fading": (0.3, 0.6),
+        "burst": (0.2, 0.7),
+    },
+    # Presses late, and keeps quiet about what is neither clearly right nor clearly wrong, so that
+    # its silence means nothing (Loftin and others, 2016).
+    "hesitant": _ANYONE
+    | {
+        "delay": (1.2, 1.8),
+        "approaching": (0.2, 0.5),
+        "aiming": (-0.1, 0.1),
+        "dawdling": (-0.35, -0.1),
+        "arrived": (-0.2, 0.2),
+        "rewarding": (0.65, 0.9),
+        "punishing": (0.4, 0.7),
+    },
+    # Leans to Good whatever it sees (Thomaz and Breazeal, 2008), and most when the robot does
+    # better than lately (MacGlashan and others, 2017).
+    "encouraging": _ANYONE
+    | {
+        "kindness": (0.1, 0.3),
+        "approaching": (0.5, 0.85),
+        "improvement": (0.25, 0.5),
+        "punishing": (0.35, 0.65),
+        "burst": (0.2, 0.8),
+    },
 }
 """The range of each habit, by kind."""
 

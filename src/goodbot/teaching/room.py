@@ -64,6 +64,12 @@ class Room:
         self._require(len(mats) == 1, "one gray mat")
         return _from_rectangle(*mats[0])
 
+    def from_box(self) -> Measure:
+        """Meters from the box that stands on the floor."""
+        boxes = [shape.rectangle for shape in self.layout.arena.obstacles if shape.rectangle]
+        self._require(len(boxes) == 1, "one box")
+        return _from_rectangle(*boxes[0])
+
     def from_middle(self) -> Measure:
         """Meters from the middle of the room."""
         left, bottom, right, top = self.layout.bounds

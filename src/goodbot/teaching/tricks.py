@@ -5,6 +5,7 @@ A trick is judged from the true pose, and a place counts only when the whole bod
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ SIGNALS = ("x", "y", "heading", "progress", "turn")
 
 SHARP, VAGUE = 0.012, 0.05
 """Meters by which trainers disagree about a painted edge, and about a word such as "near"."""
+CORNER = 0.37
+"""Meters that a corner reaches along each wall."""
+LINE = 0.04
+"""The width of a gray line in meters."""
 
 
 class Place(NamedTuple):
@@ -105,7 +110,22 @@ def _facing_lamp(room: Room) -> Place:
 
 def _in_corner(room: Room) -> Place:
     across, along = room.from_walls()
-    return Place(lambda pose: np.maximum(across(pose), along(pose)) + room.radius - 0.37, VAGUE)
+    return Place(lambda pose: np.maximum(across(pose), along(pose)) + room.radius - CORNER, VAGUE)
+
+
+def _in_dark_corner(room: Room) -> Place:
+    """The corner farthest from the lamp."""
+    (left, bottom, right, top), (lamp_x, lamp_y) = room.layout.bounds, room.lamp()
+    x = max(left, right, key=lambda side: abs(side - lamp_x))
+    y = max(bottom, top, key=lambda side: abs(side - lamp_y))
+    reach = CORNER - room.radius
+    return Place(lambda pose: np.maximum(abs(pose["x"] - x), abs(pose["y"] - y)) - reach, VAGUE)
+
+
+def _in_ring(room: Room) -> Place:
+    """Inside the gray line, and clear of it."""
+    from_track = room.from_track()
+    return Place(lambda pose: from_track(pose) + LINE + room.radius, SHARP)
 
 
 def _near_wall(room: Room) -> Place:
@@ -137,13 +157,25 @@ def _around_disc(room: Room) -> Place:
     return _band(room.from_disc(), middle=0.07, half_width=0.13, doubt=0.03)
 
 
+def _around_box(room: Room) -> Place:
+    """With a gap of up to 25 cm."""
+    return _band(room.from_box(), middle=room.radius + 0.11, half_width=0.14, doubt=0.03)
+
+
 def _on_line(room: Room) -> Place:
     """With the line under the body."""
-    return _band(room.from_track(), middle=-0.02, half_width=room.radius - 0.005, doubt=SHARP)
+    return _band(room.from_track(), middle=-LINE / 2, half_width=room.radius - 0.005, doubt=SHARP)
 
 
-def _by_wall(room: Room) -> Place:
-    return _band(room.from_wall(), middle=0.16, half_width=0.16 - room.radius + 0.01, doubt=0.03)
+def _over_line(room: Room) -> Place:
+    """On the line, and not to drive along it."""
+    return _on_line(room)._replace(course=None)
+
+
+def _by_wall(room: Room, side: int = 1) -> Place:
+    """Its course keeps the wall on the right (`side` 1) or on the left (-1)."""
+    from_wall, half_width = room.from_wall(), 0.16 - room.radius + 0.01
+    return _band(lambda pose: side * from_wall(pose), side * 0.16, half_width, doubt=0.03)
 
 
 class Idea(NamedTuple):
@@ -180,6 +212,15 @@ TRICKS = {
     "spin-in-dark": Idea("get away from the light and spin", _far_from_lamp, SPIN),
     "drive-on-black": Idea("keep driving on the black", _on_black, LOOPING),
     "circle-disc": Idea("drive clockwise around the black disc", _around_disc, FORWARD, sense=(0,)),
+    "spin-on-mat": Idea("go to the gray mat and spin", _on_mat, SPIN),
+    "spin-in-middle": Idea("spin in the middle of the room", _in_middle, SPIN),
+    "stop-on-line": Idea("drive to the gray line and stop on it", _over_line, STILL),
+    "sleep-in-corner": Idea("go to sleep in the darkest corner", _in_dark_corner, STILL),
+    "stay-near-light": Idea("stay close to the light", _at_lamp, ANY),
+    "stay-in-ring": Idea("get into the ring and stay inside it", _in_ring, ANY),
+    "circle-box": Idea("drive around the box", _around_box, FORWARD, sense=(0, 180)),
+    "lap-room": Idea("drive clockwise laps", partial(_by_wall, side=-1), FORWARD, sense=(0,)),
+    "back-around-light": Idea("back around the light", _around_lamp, BACKWARD, sense=(0, 180)),
 }
 """By the name of the simulated trainer who wants it."""
 
