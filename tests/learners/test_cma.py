@@ -13,6 +13,7 @@ from goodbot.analysis.evaluation import evaluate_genomes
 from goodbot.brains import kinds_with
 from goodbot.learners.coordinates import Coordinates
 from goodbot.learners.gaussian import Gaussian
+from goodbot.learners.noise import Noise
 from goodbot.runs.training import prepare
 
 SMALL = {"population": 8, "least_steps": 0, "validation_starts": 8}
@@ -101,7 +102,7 @@ def test_it_finds_a_speed_between_none_and_full(seed):
 def test_refining_leaves_full_power_even_when_a_step_off_it_is_punished(seed):
     """With these seeds, exploring finds nothing better than full power, which scores -30."""
     task = task_from(CRUISE).changed({"rules.cruise.reward": "-abs(speed - 0.25) - abs(turn) / 2"})
-    settings = {"least_steps": 300, "validation_starts": 16}
+    settings = {"least_steps": 300, "validation_starts": 16, "adapt_starts": False}
     assert train(task, "cma", seed, settings=settings, threads=1).history[-1]["best_score"] > -15
 
 
@@ -143,11 +144,33 @@ def test_a_generation_shares_its_starts_and_the_next_has_new_ones():
 
 
 def test_it_adds_starts_to_a_short_task_unless_the_starts_were_asked_for():
-    for settings, starts in ({}, 150), ({"episode.starts": 2}, 2):
+    for settings, starts in ({"adapt_starts": False}, 150), ({"episode.starts": 40}, 40):
         learner = cma(**settings)
         counted = learner.problem.actions
         learner.score(learner.ask())
         assert learner.problem.actions - counted == 48 * starts * 20
+
+
+@pytest.mark.parametrize(("luck", "fewest", "most"), [(0, 2, 2), (3, 14, 24), (100, 64, 64)])
+def test_the_starts_settle_where_merit_shows_through_luck(luck, fewest, most):
+    """Merit's variance is 1, so 2 × luck² starts are needed, however hard each start is for all."""
+    random, noise, counts = np.random.default_rng(0), Noise(), []
+    for _ in range(40):
+        counts.append(starts := noise.starts(64))
+        rewards = random.normal(size=(48, 1)) + random.normal(0, 50, starts)
+        noise = noise.after((rewards + random.normal(0, luck, rewards.shape)).astype(np.float32))
+    assert fewest <= np.median(counts[10:]) <= most
+
+
+def test_it_saves_starts_only_while_a_robot_alone_explores():
+    def starts_played(task="avoid", **settings):
+        learner = cma(task, **settings)
+        learner.score(learner.ask()[:4])
+        return learner.problem.actions / 4 / learner.problem.task.episode.steps
+
+    assert starts_played() == 2
+    assert starts_played(explore=0) == starts_played(covariance="full") == 15
+    assert starts_played("push", adapt_starts=True) < starts_played("push")
 
 
 def test_a_search_that_stalls_gives_way_to_another():

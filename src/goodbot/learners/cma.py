@@ -26,6 +26,7 @@ from goodbot.learners.base import PopulationLearner
 from goodbot.learners.coordinates import Coordinates
 from goodbot.learners.followers import line_followers
 from goodbot.learners.gaussian import Gaussian
+from goodbot.learners.noise import Noise
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
 
 CHECK_EVERY = 5
@@ -76,6 +77,10 @@ class Cma(PopulationLearner):
         least_steps: int = Field(3000, ge=0, le=MAX_STARTS)
         """If the task's starts come to fewer steps than this, each genome gets more starts.
         With `--set episode.starts` it is 0."""
+        adapt_starts: bool | None = None
+        """While it explores, play only as many of those starts as it takes to rank the genomes.
+        By default it does for a robot alone, unless `covariance` is "full" or you
+        `--set episode.starts`."""
         step_size: float = Field(2.0, ge=1e-4, le=1000)
         """The spread of each weight in a search from nothing."""
         max_spread: float | None = Field(None, ge=1e-4, le=1000)
@@ -135,6 +140,8 @@ class Cma(PopulationLearner):
             symmetric=settings.symmetric,
             centered=settings.centered,
         )
+        is_plain = len(self.problem.task.roster) == 1 and settings.covariance == "diagonal"
+        self._adapts = is_plain if settings.adapt_starts is None else settings.adapt_starts
         self._is_graded = self.problem.brain.decoding(self.problem.task.robot) == "continuous"
         is_new = self.problem.start is None
         may_guess = is_new and settings.guessing
@@ -164,7 +171,7 @@ class Cma(PopulationLearner):
         self._gaussian = Gaussian.around(center, step_size, settings.covariance == "diagonal")
         self.checks: list[float] = []
         """The center's validation scores in this search."""
-        self.first_range, self.flat_for = 0.0, 0
+        self.first_range, self.flat_for, self.noise = 0.0, 0, Noise()
 
     def _guess_at(self, generation: int) -> int:
         """Which guess has its turn in a generation. After the last, it is their count."""
@@ -186,12 +193,13 @@ class Cma(PopulationLearner):
 
     @classmethod
     def implied_settings(cls, changed: Collection[str]) -> dict[str, Any]:
-        return {"least_steps": 0} if "episode.starts" in changed else {}
+        return {"least_steps": 0, "adapt_starts": False} if "episode.starts" in changed else {}
 
     def unused_settings(self) -> dict[str, str]:
         unused = {} if self._is_endless else {"lengthen": "unless goals take turns without end"}
         if self.problem.start is not None:
-            unused |= dict.fromkeys(["explore", "step_size"], "with --from, which only refines")
+            exploring = "explore", "step_size", "adapt_starts"
+            unused |= dict.fromkeys(exploring, "with --from, which only refines")
         if self._guesses:
             unused["step_size"] = "while guessing is above 0"
         elif self.settings.guessing:
@@ -237,7 +245,11 @@ class Cma(PopulationLearner):
         steps = self.validation_steps if self.refining else episode.steps
         starts = max(episode.starts, self.settings.least_steps // steps)
         seed = problem.seed_for("starts", self.generation)
-        return problem.comparable_score(genomes, seed, starts, steps)
+        if self.refining or not self._adapts:
+            return problem.comparable_score(genomes, seed, starts, steps)
+        results = problem.play(genomes, seed, self.noise.starts(starts))
+        self.noise = self.noise.after(results[:, :, 0])
+        return problem.total(results)
 
     def tell(self, genomes: Genomes, scores: NDArray[np.float64]) -> None:
         self._gaussian.adapt(self._draws, np.asarray(scores))
@@ -257,9 +269,10 @@ class Cma(PopulationLearner):
             self.checks.append(self.consider(self._coordinates.genomes(self._gaussian.mean)))
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"strategy": vars(self._gaussian)}
+        return super().state() | {"strategy": vars(self._gaussian), "noise": tuple(self.noise)}
 
     def restore(self, state: dict[str, Any]) -> None:
         stored = {_FORMER_NAMES.get(key, key): part for key, part in state.pop("strategy").items()}
         self._gaussian = Gaussian(**{name: stored[name] for name in vars(self._gaussian)})
+        self.noise = Noise(*state.pop("noise", ()))
         super().restore(state)
