@@ -90,19 +90,24 @@ def step(weights, keys, state, draw):
     return (x, y, cos, sin, touches, eyes, jnp.where(reached, -goal, goal), hidden, total), None
 
 
+def episodes(weights, poses, keys, total=None):
+    """One episode for each key and column of weights. Its reward is added to `total`."""
+    total = jnp.zeros(len(keys)) if total is None else total
+    drawn = ((noise(keys, 0) + 1) * (poses.shape[1] / 2)).astype(jnp.int32)
+    pose, zero = [values[drawn] for values in poses], 0 * total
+    goal = jnp.sign(noise(keys, 3))
+    state = (*pose, [zero] * 4, lights(*pose, keys, 4), goal, [zero + 0.5] * 5, total)
+    draws = 6 + 5 * jnp.arange(STEPS)
+    return jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws)[0][-1]
+
+
 @jax.jit
 def score(weights, poses):
     """(89, genomes) and (4, poses) -> (genomes,)"""
     lanes = jnp.arange(weights.shape[1], dtype=jnp.uint32) * jnp.uint32(0x85EBCA6B)
 
     def episode(total, start):
-        keys, zero = lanes + start * jnp.uint32(0xC2B2AE35), 0 * total
-        drawn = ((noise(keys, 0) + 1) * (poses.shape[1] / 2)).astype(jnp.int32)
-        pose = [values[drawn] for values in poses]
-        goal = jnp.sign(noise(keys, 3))
-        state = (*pose, [zero] * 4, lights(*pose, keys, 4), goal, [zero + 0.5] * 5, total)
-        draws = 6 + 5 * jnp.arange(STEPS)
-        return jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws)[0][-1], None
+        return episodes(weights, poses, lanes + start * jnp.uint32(0xC2B2AE35), total), None
 
     starts = jnp.arange(STARTS, dtype=jnp.uint32)
     return jax.lax.scan(episode, jnp.zeros(weights.shape[1]), starts)[0]
