@@ -14,7 +14,7 @@ from goodbot.sim.program import RESET, STEP, Program, only_if
 from goodbot.sim.rows import GENOME
 from goodbot.tasks import Task
 
-_CROWD = 6
+_CROWD = 9
 """So many bodies fill the processor's cache with a single group of worlds."""
 
 

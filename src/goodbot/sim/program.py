@@ -108,6 +108,8 @@ class Program:
         self.gene_order: NDArray[np.intp] | None = None
         """If genomes are packed, which gene is in each place. See `sim/packing.py`."""
         self.beside = beside
+        self.borrows_genome = False
+        """Whether it has no genome of its own, and reads that of the scored robot."""
         self._memory: Memory = beside._memory if beside else Memory()
 
     def row(self, name: str | None = None, count: int = 1) -> int:

@@ -12,7 +12,7 @@ from goodbot.controller.layers import size_of
 from goodbot.controller.statements import Assign, Gathered, If, Statement, Table, Variable
 from goodbot.sim.lowering.formulas import ELEMENTWISE, Formulas, Range
 from goodbot.sim.program import Program, salt
-from goodbot.sim.rows import ONE, REACHED, SPEED, STARTED, ZERO
+from goodbot.sim.rows import GENOME, ONE, REACHED, SPEED, STARTED, ZERO
 from goodbot.sim.stages import arithmetic, control, episode, motion, network, recall
 from goodbot.tasks.formulas import Expression, Operation
 
@@ -155,13 +155,15 @@ class TablePrinter:
             else:
                 sources += rows(source)
         squash = layer.activation == "logistic"
-        weights = rows(layer.weights)[0] if order is None else layer.weights.first_gene or 0
+        stage: object = network.shared_units if self.program.borrows_genome else network.units
+        weights = GENOME + (layer.weights.first_gene or 0)
+        if order is not None:
+            stage, weights = network.packed_units, weights - GENOME
         for first in range(0, len(units), width):
             tile, own = units[first : first + width], weights + first * (len(sources) + 1)
             if order is not None:
                 genes = np.arange(own, own + len(tile) * (len(sources) + 1))
                 order[genes] = np.roll(genes.reshape(len(tile), -1), 1, axis=1).T.ravel()
-            stage = network.units if order is None else network.packed_units
             self._add(stage, tile[0], len(tile), sources, own, squash)
         if layer.activation and not squash:
             self._add(ELEMENTWISE[layer.activation], units[0], units[0], len(units))

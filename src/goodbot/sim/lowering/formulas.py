@@ -12,7 +12,7 @@ from goodbot.controller.layers import size_of
 from goodbot.controller.statements import Gathered, Table, Variable
 from goodbot.sim.program import Program
 from goodbot.sim.rows import GENOME, ONE, ZERO
-from goodbot.sim.stages import arithmetic, functions, network
+from goodbot.sim.stages import arithmetic, bodies, functions, network
 from goodbot.tasks.formulas import Expression, Operation
 
 Sum = dict[int, float]
@@ -61,9 +61,12 @@ class Formulas:
         if isinstance(vector, Table):
             assert vector.first_gene is not None
             first, count = GENOME + vector.first_gene, vector.values.size
-            if program.gene_order is not None:
+            if program.gene_order is not None or program.borrows_genome:
                 is_new, first = vector.name not in program.rows, program.row(vector.name, count)
-                if is_new:
+                if is_new and program.borrows_genome:
+                    # A lesson changes the scored robot's brain in mid-episode, and has it forget.
+                    program.add("forget", bodies.borrow, first, count, vector.first_gene)
+                elif is_new:
                     program.add("place", network.unpack, first, count, vector.first_gene)
             return list(range(first, first + count))
         if isinstance(vector, Gathered):

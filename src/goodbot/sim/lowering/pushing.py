@@ -36,9 +36,9 @@ SLACKS = {
     pushing.TAKE_BACK: 0.15,
 }
 """The overlap that each remedy leaves alone. None that is over the last outlasts a part."""
-PASSES, PASSES_WITH_BOXES, MOST_PASSES = 4, 5, 24
-"""Times that the pairs are gone through. Boxes that lie flat on each other are pushed at one corner
-in a pass. A push needs about n² more to get down a row of n cans."""
+PASSES, PASSES_WITH_BOXES, MOST_PASSES = 3, 5, 24
+"""Times that the pairs are gone through. Discs get a series of pushes in the first, and boxes only
+one in each. A push needs about n² more to get down a row of n cans."""
 
 
 class Mover(NamedTuple):
@@ -217,7 +217,7 @@ class Meetings:
         jammed = self._meet(rows.ONE, [pushing.MAKE_WAY], self._jammed)
         lines = self._program.lines["act"]
         first = len(lines)
-        self._meet(jammed, [pushing.MAKE_WAY] * (PASSES - 1), first=1)
+        self._meet(jammed, [pushing.MAKE_WAY] * PASSES, first=1)
         lines += collide_again
         self._meet(jammed, [pushing.TAKE_BACK])
         skipped = lines[first:]

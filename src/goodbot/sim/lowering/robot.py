@@ -11,6 +11,7 @@ from goodbot.sim import rows
 from goodbot.sim.lowering.bodies import Company, World
 from goodbot.sim.lowering.controller import TablePrinter
 from goodbot.sim.lowering.course import lower_course
+from goodbot.sim.lowering.formulas import Formulas
 from goodbot.sim.lowering.judge import lower_judge
 from goodbot.sim.lowering.learning import Reinforcement, lower_reinforcement
 from goodbot.sim.lowering.motion import Move, begin_move
@@ -28,6 +29,18 @@ class LoweredRobot(NamedTuple):
     controller: Controller
     arenas: list[Walls]
     move: Move
+
+    def tally(self, program: Program, formulas: Sequence[str]) -> None:
+        """Give each of the formulas that it was lowered for a row of that name."""
+        lines = Formulas(program, "tally")
+        for formula in dict.fromkeys(formulas):
+            program.rows[formula] = lines.row(self.controller.formulas[formula])
+
+
+def add_ones(program: Program) -> None:
+    """Set the rows that are 1 when an episode begins, once a body's rows have been cleared."""
+    for row in {rows.ONE, program.rows.get("alive", rows.ONE)}:
+        program.add("clear", arithmetic.fill, row, 1, 1)
 
 
 def known_signals(task: Task, brain: Brain) -> list[str]:

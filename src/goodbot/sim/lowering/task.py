@@ -8,10 +8,9 @@ from goodbot.brains import Brain
 from goodbot.sim import rows
 from goodbot.sim.drivers import Drivers
 from goodbot.sim.lowering.bodies import World
-from goodbot.sim.lowering.formulas import Formulas
 from goodbot.sim.lowering.learning import Reinforcement
 from goodbot.sim.lowering.motion import move_alone
-from goodbot.sim.lowering.robot import known_signals, lower_robot
+from goodbot.sim.lowering.robot import add_ones, known_signals, lower_robot
 from goodbot.sim.lowering.world import lower_world
 from goodbot.sim.packing import rows_for
 from goodbot.sim.program import Program
@@ -59,7 +58,7 @@ def lower(
     first = [goal for name, goal in task.goals.items() if task.episode.goal in (None, name)]
     goals = np.array([[goal.value] for goal in first] or [[0]])
     robot = lower_robot(program, task, brain, tallied, world, group, reinforcement)
-    controller, after_placing = robot.controller, program.lines.pop("place", [])
+    after_placing = program.lines.pop("place", [])
     for walls in robot.arenas:
         poses = start_poses(walls.layout, task.robot, fresh)
         program.add("place", episode.begin_episode, poses, goals, stride, arena=walls.arena)
@@ -69,9 +68,7 @@ def lower(
     else:
         lower_world(program, task, brain, world, robot, drivers or {}, fresh)
 
-    tally = Formulas(program, "tally")
-    for formula in dict.fromkeys(tallied):
-        program.rows[formula] = tally.row(controller.formulas[formula])
+    robot.tally(program, tallied)
     # So that a recorded formula also has its value from before the first step.
     program.lines["ready"][:0] = program.lines["tally"] if watched else []
     alive = program.rows["alive"]
@@ -101,6 +98,5 @@ def _lower_clearing(program: Program, is_alone: bool) -> None:
     of_others = program.lines.pop("clear", [])
     for first, count in program.episode_rows:
         program.add("clear", arithmetic.fill, first, count, 0)
-    for row in {rows.ONE, program.rows["alive"]}:
-        program.add("clear", arithmetic.fill, row, 1, 1)
+    add_ones(program)
     program.lines["clear"] += of_others

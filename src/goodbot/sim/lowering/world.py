@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,14 +10,13 @@ from goodbot.sim import rows
 from goodbot.sim.drivers import Drivers, seat_of
 from goodbot.sim.kernel import BANDS, REPEAT
 from goodbot.sim.lowering.bodies import World
-from goodbot.sim.lowering.formulas import Formulas
 from goodbot.sim.lowering.motion import Move
 from goodbot.sim.lowering.pushing import Meetings, Mover, lower_moves
-from goodbot.sim.lowering.robot import LoweredRobot, lower_robot
+from goodbot.sim.lowering.robot import LoweredRobot, add_ones, lower_robot
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.placing import places_of, require_reachable, start_worlds
 from goodbot.sim.program import DRIVE, THINK, Line, Program, salt
-from goodbot.sim.stages import arithmetic, bodies, episode, motion, network
+from goodbot.sim.stages import bodies, episode, motion
 from goodbot.tasks import Task
 from goodbot.tasks.arena import Start
 from goodbot.tasks.bodies import Object
@@ -119,32 +117,21 @@ def _lower_other(
     view, size = seat.task, len(seat.brain.genome)
     if group.other and group.other.turned:
         view = view.in_same_world({}, [layout.turned for layout in task.layouts])
-    program = Program(size, beside=scored)
+    program = Program(size if seat.pool else 0, beside=scored)
+    program.borrows_genome = not seat.pool
     robot = lower_robot(program, view, seat.brain, seat.watched or [], world, group)
-    lines, tally = program.lines, Formulas(program, "tally")
-    for formula in seat.watched or []:
-        program.rows[formula] = tally.row(robot.controller.formulas[formula])
-    for row in {rows.ONE, program.rows["alive"]}:
-        program.add("clear", arithmetic.fill, row, 1, 1)
+    robot.tally(program, seat.watched or [])
+    add_ones(program)
+    lines = program.lines
     if seat.watched is None:
         # Nothing reads its goal before it decides, so that takes no section of its own.
         lines["decide"] = [line for phase in ("observe", *THINK) for line in lines.pop(phase, [])]
-    if not seat.pool:
-        # A lesson puts a new brain in the scored robot in mid-episode, and then has it forget.
-        program.add("forget", bodies.fetch, rows.GENOME, size)
-        lines["decide"] = [_with_shared_weights(line) for line in lines["decide"]]
-        return Mover(group, program, count, robot.arenas, robot.move)
-    if size:
+    if size and seat.pool:
         genomes = np.array([each.genome for each in seat.pool])
         program.add("place", motion.draw_from, rows.GENOME, genomes, salt("brain"))
-    lines["place"] += lines.pop("forget", [])
+    if seat.pool:
+        lines["place"] += lines.pop("forget", [])
     return Mover(group, program, count, robot.arenas, robot.move)
-
-
-def _with_shared_weights(line: Line) -> Line:
-    arena, stage, words = line
-    shared: Any = network.shared_units
-    return (arena, shared, [shared.number, *words[1:]]) if stage is network.units else line
 
 
 def _lower_object(
@@ -153,7 +140,7 @@ def _lower_object(
     program, count = Program(beside=scored), len(group.numbers)
     if not (thing.can_be_pushed or thing.path):
         return Mover(group, program, count, [], None)
-    program.add("clear", arithmetic.fill, rows.ONE, 1, 1)
+    add_ones(program)
     move = Move(real=program.row(count=3), noise=program.row(count=3))
     arenas = [Walls(layout, group.as_robot, index) for index, layout in enumerate(task.layouts)]
     is_random = isinstance(thing.path, str)

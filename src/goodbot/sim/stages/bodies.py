@@ -18,7 +18,7 @@ from goodbot.sim.lanes import (
     truncate,
     where,
 )
-from goodbot.sim.rows import COS, GOAL, KEY, SIN, TOUCHES, X, Y
+from goodbot.sim.rows import COS, GENOME, GOAL, KEY, SIN, TOUCHES, X, Y
 from goodbot.sim.stage import Origin, Row, Rows, Table, world_stage
 from goodbot.sim.stages.maths import scramble, uniform
 from goodbot.sim.stages.sensors import is_inside, sighting
@@ -43,10 +43,10 @@ def place_bodies(lanes: Lanes, bands: Rows, worlds: Table, salt: int) -> None:
 
 
 @world_stage
-def fetch(lanes: Lanes, origin: Origin, first: Row, count: int) -> None:
-    """Copy some rows of the scored robot to the same rows of this one."""
-    for row in range(first, first + count):
-        lanes[row] = lanes[origin + row]
+def borrow(lanes: Lanes, origin: Origin, out: Row, count: int, first: int) -> None:
+    """Copy some of the scored robot's genes."""
+    for gene in range(count):
+        lanes[out + gene] = lanes[origin + GENOME + first + gene]
 
 
 @world_stage
