@@ -10,13 +10,14 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from mass.pushes import HELD_OUT, PUSHES, error_of, in_goodbot, in_pymunk
+from mass.pushes import HELD_OUT, PUSHES, STEERED, error_of, in_goodbot, in_pymunk
 
 STEP_TIMES = (0.01, 0.025, 0.05, 0.1)
 
 
 def main(word=""):
-    for title, pushes in {"Push": PUSHES, "Held-out push": HELD_OUT}.items():
+    tables = {"Push": PUSHES, "Steered push": STEERED, "Held-out push": HELD_OUT}
+    for title, pushes in tables.items():
         compare(title, {name: push for name, push in pushes.items() if word in name})
 
 

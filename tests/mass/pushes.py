@@ -25,7 +25,7 @@ METERS, SHARE, DEGREES = 0.01, 0.1, 15
 
 
 class Push(NamedTuple):
-    """Robots that drive straight ahead among some objects, in a room of 2 by 1 m."""
+    """Robots that drive on among some objects, in a room of 2 by 1 m."""
 
     robot: dict
     start: dict
@@ -34,6 +34,11 @@ class Push(NamedTuple):
     seconds: float = 2.0
     stops_after: float = math.inf
     """Seconds after which the first robot's motors are off."""
+    motors: tuple = (1, 1)
+    """Those of the first robot."""
+
+    def motors_at(self, seconds):
+        return self.motors if seconds < self.stops_after else (0, 0)
 
     def task(self, step_time):
         return room(
@@ -136,6 +141,15 @@ def _pushes():
         yield name, Push(robot(SQUARE, lag=lag), at(0.75, 0.5), rival=rival, seconds=1.5)
 
 
+def _steered():
+    shapes, masses = {"round": ROUND, "square": SQUARE}, {"heavy": 0.6, "too heavy": 5}
+    for shape, weight, motors in itertools.product(shapes, masses, [(1, 0.6), (1, 0)]):
+        own = robot(shapes[shape], lag=0.035, speed=0.5, track=0.085)
+        things = {"box": box(0.851, 0.5) | {"mass": masses[weight]}}
+        push = Push(own, at(0.75, 0.5), things, seconds=0.5, motors=motors)
+        yield f"{shape} robot, motors at {motors[0]} and {motors[1]}, {weight} box", push
+
+
 def _held_out():
     def bout(name, own, its, start):
         rival = {"robot": its, "script": "ahead", "start": start}
@@ -163,6 +177,7 @@ def _held_out():
 
 
 PUSHES = dict(_pushes())
+STEERED = dict(_steered())
 HELD_OUT = dict(_held_out())
 """Written once the simulator's pushing was settled. Nothing is tuned on them."""
 
@@ -173,7 +188,7 @@ def in_goodbot(push, step_time):
     robots = Robots(task, goodbot.blank_brain(task), signals=sum(task.roster.pose_signals(), ()))
     poses = [robots.body_poses[0]]
     for step in range(round(push.seconds / step_time)):
-        robots.step(1, (1, 1) if (step + 0.5) * step_time < push.stops_after else (0, 0))
+        robots.step(1, push.motors_at((step + 0.5) * step_time))
         poses.append(robots.body_poses[0])
     return np.array(poses, float)
 
@@ -200,7 +215,7 @@ def in_pymunk(push, tick=TICK, floor=1.0):
     poses = [[(*body.position, math.degrees(body.angle)) for body in bodies]]
     for step in range(round(push.seconds / tick)):
         for number, wheels in enumerate(drives):
-            wheels.drive(1 if number or step * tick < push.stops_after else 0)
+            wheels.drive((1, 1) if number else push.motors_at(step * tick))
         space.step(tick)
         poses.append([(*body.position, math.degrees(body.angle)) for body in bodies])
     return np.array(poses)
@@ -255,10 +270,10 @@ class _Wheels:
         self.axle.max_bias = 0
         space.add(self.axle)
 
-    def drive(self, power):
+    def drive(self, motors):
         body, across = self.body, 0
         ahead, aside = body.velocity.rotated(-body.angle)
-        for left in (self.track / 2, -self.track / 2):
+        for left, power in zip((self.track / 2, -self.track / 2), motors, strict=True):
             force = self._force(power * self.speed - ahead + body.angular_velocity * left, aside)
             body.apply_force_at_local_point((force, 0), (0, left))
             across += math.sqrt(self.grip**2 - force**2)

@@ -1,20 +1,21 @@
-"""Pushes against pymunk. docs/research/pushing.md has the figures, and explains the miss."""
+"""Pushes against pymunk. docs/research/pushing.md has the figures, and explains the misses."""
 
 import pytest
-from mass.pushes import HELD_OUT, PUSHES, error_of, in_goodbot, in_pymunk
+from mass.pushes import HELD_OUT, PUSHES, STEERED, error_of, in_goodbot, in_pymunk
 
 QUICK = ["box, at a corner", "box into a wall at 20°", "chain of four light cans"]
 QUICK += ["square robot, heavy disc, centered", "rival lighter, at 30°, with lag"]
 QUICK += ["can along a wall", "rival lighter, side on"]
 
-EVERY_PUSH = PUSHES | HELD_OUT
-MISSES = {"round sumo robots, offset": "parts of 25 ms are too long for robots that roll apart"}
+EVERY_PUSH = PUSHES | STEERED | HELD_OUT
+MISSES = ["round sumo robots, offset", "round robot, motors at 1 and 0, too heavy box"]
 
 
 def case(name):
     marks = [] if name in QUICK else [pytest.mark.slow]
     if name in MISSES:
-        marks.append(pytest.mark.xfail(reason=MISSES[name], raises=AssertionError, strict=True))
+        reason = "a round robot rolls off what blocks it too soon"
+        marks.append(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     return pytest.param(name, marks=marks)
 
 

@@ -72,6 +72,7 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
         add_noise(program, "begin move", group.as_robot, move, parts)
         add_part(program, "move", move, seconds)
         if group.body:
+            program.name("body.drive", rows.DRIVE_X, 3)
             program.name("body.slip", rows.SLIP_X, 3)
             program.add("place", arithmetic.add, rows.GRIP, 0, _grip(program, group), seconds, 0, 0)
             program.name("body.grip", rows.GRIP, 1)
@@ -173,6 +174,7 @@ class Meetings:
         count, self._is_few = len(world.solids), len(world.solids) <= FEW_BODIES
         self._most = min(count * (count - 1) // 2, self._room_for_pairs())
         self._pairs = program.row(count=self._most + 2)
+        self._is_reversed = False
         self._met, self._jammed = program.row(), program.row()
         self._bands = world.bands(world.solids)
         if not self._is_few:
@@ -195,6 +197,8 @@ class Meetings:
         add, world = partial(self._program.add, "act"), self._world
         if self._is_few:
             add(pairs.list_pairs, self._pairs, self._bands, world.shapes, self._margin)
+            # Always begun from one end, a shared list would favor one of two robots at a ball.
+            self._is_reversed = not self._is_reversed
         else:
             widest = world.shapes[:, shapes.OUTER_RADIUS].max()
             ranks = self._ranks, len(world.solids), widest, self._margin
@@ -236,7 +240,7 @@ class Meetings:
                 wanted=wanted,
                 remedy=remedy,
                 # There and back again, so that no body always has the last word.
-                backward=number % 2,
+                backward=(number + self._is_reversed) % 2,
                 pairs=self._pairs,
                 is_shared=self._is_few,
                 bands=self._bands,

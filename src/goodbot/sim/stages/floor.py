@@ -25,6 +25,9 @@ from goodbot.sim.stages.shapes import (
 Twist = tuple[Floats, Floats, Floats]
 """A motion in a body's own frame: ahead, to the left, and a turn in radians."""
 
+_EXPECTED = HELD + 4
+"""Two rows that a robot has in place of two more feet. An object with feet expects nothing."""
+
 
 @inline
 def plus(twist: Twist, other: Twist, times: Floats) -> Twist:
@@ -40,8 +43,15 @@ def dot(twist: Twist, other: Twist) -> Floats:
 def let_go(body: Lanes, shape: Any) -> None:
     """Begin a part, in which the floor has its whole grip to spend."""
     body[HELD] = body[HELD + 1] = body[HELD + 2] = body[HELD + 3] = 0.0
+    body[HELD + 4] = body[HELD + 5] = 0.0
     if shape[FOOT_AHEAD] > 0:
-        body[HELD + 4] = body[HELD + 5] = body[HELD + 6] = body[HELD + 7] = 0.0
+        body[HELD + 6] = body[HELD + 7] = 0.0
+
+
+@inline
+def expect(body: Lanes, shape: Any, ahead: Floats, turn: Floats) -> None:
+    """Say how much speed and turn a robot's motors would add in this part without giving way."""
+    body[_EXPECTED], body[_EXPECTED + 1] = ahead, turn * shape[WHEEL_ARM]
 
 
 @inline
@@ -86,8 +96,8 @@ def _on_wheels(body: Lanes, shape: Any, slip: Twist, mask: Mask) -> Twist:
     """If neither wheel skids, they stop all the slip but what their motors give way to."""
     left, right, grip = body[HELD], body[HELD + 2], 0.5 * body[GRIP]
     spin = slip[2] * shape[WHEEL_ARM]
-    along = -0.5 * (slip[0] + (left + right - slip[0]) * shape[GIVE])
-    turn = -0.5 * (spin + (right - left - spin) * shape[TURN_GIVE])
+    along = -0.5 * (slip[0] + (left + right - body[_EXPECTED] - slip[0]) * shape[GIVE])
+    turn = -0.5 * (spin + (right - left - body[_EXPECTED + 1] - spin) * shape[TURN_GIVE])
     across = 0.5 * (body[HELD + 1] + body[HELD + 3] - slip[1])
     most = maximum(abs(left + along - turn), abs(right + along + turn))
     skids = most * most + across * across > grip * grip

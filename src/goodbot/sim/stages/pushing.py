@@ -50,7 +50,7 @@ from goodbot.sim.rows import (
     Y,
 )
 from goodbot.sim.stage import Row, Rows, Table, inline, world_stage
-from goodbot.sim.stages.floor import Twist, dot, hold, let_go, plus
+from goodbot.sim.stages.floor import Twist, dot, expect, hold, let_go, plus
 from goodbot.sim.stages.maths import clamp, cos_sin, in_robot_frame, rotate
 from goodbot.sim.stages.pairs import pair_at
 from goodbot.sim.stages.sensors import in_slice
@@ -84,6 +84,9 @@ _PINNED = 1e-4
 """How readily a body makes way when there is a wall behind it."""
 _FLAT = 0.05
 """Radians within which a box meets a wall with its side rather than with a corner."""
+_FADED = 1e-5
+"""The m/s at which a slip stops, before it becomes denormal."""
+_RADIAN = math.pi / 180
 _LARGEST_TURN = 0.7
 """Radians in one nudge, within which `cos_sin` is exact enough."""
 
@@ -114,21 +117,30 @@ def _add_slip(body: Lanes, change: Twist) -> None:
 @world_stage
 def coast(lanes: Lanes, motion: Row, shape: Table, seconds: float, fastest: float) -> None:
     """After `move`: note the drive, and go on by the slip that the floor leaves."""
-    lanes[DRIVE_X], lanes[DRIVE_Y] = lanes[motion] * lanes[COS], lanes[motion] * lanes[SIN]
-    lanes[DRIVE_TURN] = lanes[motion + 1] * (math.pi / 180)
+    drive = lanes[motion] * lanes[COS], lanes[motion] * lanes[SIN], lanes[motion + 1] * _RADIAN
+    gain = drive[0] - lanes[DRIVE_X], drive[1] - lanes[DRIVE_Y], drive[2] - lanes[DRIVE_TURN]
+    lanes[DRIVE_X], lanes[DRIVE_Y], lanes[DRIVE_TURN] = drive
     let_go(lanes, shape[0])
-    x, y, turn = lanes[SLIP_X], lanes[SLIP_Y], lanes[SLIP_TURN]
-    slips = (x != 0) | (y != 0) | (turn != 0)
+    slip = lanes[SLIP_X], lanes[SLIP_Y], lanes[SLIP_TURN]
+    slips = _squared_speed(slip, shape[0]) > _FADED**2
+    lanes[SLIP_X] = lanes[SLIP_Y] = lanes[SLIP_TURN] = 0.0
     if any_lane(slips):
-        # A push that turns a robot turns its drive too, but not the way that it is going.
-        x, y = x + lanes[DRIVE_Y] * (turn * seconds), y - lanes[DRIVE_X] * (turn * seconds)
-        rim = turn * shape[0, GYRATION_RADIUS]
-        speed = sqrt(x * x + y * y + rim * rim)
-        # No slip may jump a body, and one that has faded stops, before it becomes denormal.
-        share = where(speed < 1e-5, 0, minimum(fastest / speed, 1))
-        lanes[SLIP_X], lanes[SLIP_Y], lanes[SLIP_TURN] = x * share, y * share, turn * share
+        # A robot that slips gains nothing from a new drive but what the floor then gives it.
+        slip = plus(slip, gain, -1)
+        # No slip may jump a body.
+        share = where(slips, minimum(fastest / sqrt(_squared_speed(slip, shape[0])), 1), 0)
+        lanes[SLIP_X], lanes[SLIP_Y] = slip[0] * share, slip[1] * share
+        lanes[SLIP_TURN] = slip[2] * share
+        ahead = in_robot_frame(lanes, gain[0], gain[1])[0]
+        expect(lanes, shape[0], where(slips, ahead, 0), where(slips, gain[2], 0))
         _add_slip(lanes, hold(lanes, shape[0], _twist(lanes, SLIP_X), slips))
         _nudge(lanes, lanes[SLIP_X] * seconds, lanes[SLIP_Y] * seconds, lanes[SLIP_TURN] * seconds)
+
+
+@inline
+def _squared_speed(slip: Any, shape: Any) -> Floats:
+    rim = slip[2] * shape[GYRATION_RADIUS]
+    return slip[0] * slip[0] + slip[1] * slip[1] + rim * rim
 
 
 @inline
@@ -383,7 +395,7 @@ def scrape(lanes: Lanes, motion: Row, shape: Table, seconds: float) -> None:
         way, slip = _into_wall(lanes, shape[0]), _twist(lanes, SLIP_X)
         answer = _answer(way, 1, shape[0, SWING])
         mass = -1 / (1 + way[2] * answer[2])
-        driven = lanes[motion] * way[0] + lanes[motion + 1] * (math.pi / 180) * way[2]
+        driven = lanes[motion] * way[0] + lanes[motion + 1] * _RADIAN * way[2]
         let_go(lanes, shape[0])
         unhindered = slip[2]
         for number in range(_SERIES):
