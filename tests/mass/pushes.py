@@ -179,7 +179,7 @@ def _held_out():
 PUSHES = dict(_pushes())
 STEERED = dict(_steered())
 HELD_OUT = dict(_held_out())
-"""Written once the simulator's pushing was settled. Nothing is tuned on them."""
+"""Nothing in the simulator may be tuned on these."""
 
 
 def in_goodbot(push, step_time):

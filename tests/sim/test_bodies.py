@@ -7,6 +7,8 @@ import pytest
 from worlds import BOX, DISC, at, depth, driven, poses_in, reach, room, scrum
 
 import goodbot
+from goodbot.sim.drivers import Driver
+from goodbot.sim.robots import Robots
 
 
 @pytest.mark.parametrize(("seed", "count"), [*((seed, 2) for seed in range(6)), (6, 9), (7, 9)])
@@ -56,6 +58,28 @@ def test_the_robot_with_more_mass_times_grip_wins(mass, grip, way):
     )
     poses, _ = driven(task, 40)
     assert (poses[-1, 0, 0] - poses[-11, 0, 0]) / 0.5 == pytest.approx(0.3 * way, abs=0.05)
+
+
+def test_a_stalled_robot_that_reverses_goes_no_faster_than_its_wheels():
+    can = {"body": DISC, "mass": 5, "start": at(0.4, 0.5)}
+    task = room(objects={"can": can}, arena__start=at(0.2, 0.5), robot__step_time=0.02)
+    robots = Robots(task, goodbot.blank_brain(task))
+    robots.step(40, (1, 1))
+    speeds = np.diff(poses_in(task, robots.step(20, (-1, -1)))[0, :, 0, 0]) / 0.02
+    assert speeds.min() == pytest.approx(-0.3, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["elman", "fsm"])
+def test_robots_that_share_a_brain_do_what_each_would_with_a_copy(kind):
+    task = room(others={"twin": {}}, brain__kind=kind)
+    blank = goodbot.blank_brain(task)
+    brain = blank.with_genome(blank.random_genomes(np.random.default_rng(3), 1)[0])
+    shared, copied = (
+        poses_in(task, Robots(task, brain, 8, drivers=drivers).step(40))
+        for drivers in ({}, {"twin": Driver([brain])})
+    )
+    assert np.ptp(shared[:, :, 1], axis=1).max() > 0.1
+    assert (shared == copied).all()
 
 
 def test_bumpers_feel_a_wall_and_a_body_at_once():

@@ -165,16 +165,16 @@ def test_a_thing_on_a_path_does_not_run_over_what_it_pins_in_a_corner(speed, bod
 
 @pytest.mark.parametrize("count", [8, 30])
 @pytest.mark.parametrize(
-    ("body", "at_wall", "steps", "meters"),
+    ("body", "at_wall", "steps"),
     [
-        (DISC, "slide", 600, 0.05),
-        (DISC, "stop", 600, 0.05),
-        (BOX, "slide", 600, 0.05),
+        (DISC, "slide", 600),
+        (DISC, "stop", 600),
+        (BOX, "slide", 600),
         # These cannot even turn at a wall, so a jam of them loosens slowly.
-        pytest.param(BOX, "stop", 2400, 0.02, marks=pytest.mark.slow),
+        pytest.param(BOX, "stop", 2400, marks=pytest.mark.slow),
     ],
 )
-def test_a_crowd_that_has_jammed_in_a_corner_gets_free_again(count, body, at_wall, steps, meters):
+def test_a_crowd_that_has_jammed_in_a_corner_gets_free_again(count, body, at_wall, steps):
     """For 15 seconds they press toward the target, and then they wriggle to and fro."""
     steer = "max(-1, min(1, target_bearing / 30))"
     wriggle = "0.6 * sin(70 * time) {} 0.4 * sin(45 * time)"
@@ -191,7 +191,7 @@ def test_a_crowd_that_has_jammed_in_a_corner_gets_free_again(count, body, at_wal
     poses = history(robots, steps, (0, 0))[:, :, 1:, :2]
     assert np.median(np.hypot(*jammed.T)) < 0.8
     gone = np.linalg.norm(poses - jammed, axis=-1).max(axis=0)
-    assert gone.min() > meters
+    assert gone.min() > 0.05
 
 
 # Every way to run a task

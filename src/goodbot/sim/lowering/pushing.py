@@ -16,7 +16,16 @@ from goodbot.sim.lowering.motion import MAX_PARTS, Move, add_noise, add_part, en
 from goodbot.sim.lowering.variation import drawn
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Line, Program
-from goodbot.sim.stages import arithmetic, motion, pairs, pushing, sensors, shapes
+from goodbot.sim.stages import (
+    arithmetic,
+    motion,
+    pairs,
+    pushing,
+    scraping,
+    sensors,
+    shapes,
+    slipping,
+)
 from goodbot.tasks.bodies import Object
 from goodbot.tasks.roster import BodyGroup
 
@@ -36,7 +45,7 @@ SLACKS = {
     pushing.TAKE_BACK: 0.15,
 }
 """The overlap that each remedy leaves alone. None that is over the last outlasts a part."""
-PASSES, PASSES_WITH_BOXES, MOST_PASSES = 3, 5, 24
+PASSES, PASSES_WITH_BOXES, MOST_PASSES = 3, 6, 24
 """Times that the pairs are gone through. Discs get a series of pushes in the first, and boxes only
 one in each. A push needs about n² more to get down a row of n cans."""
 
@@ -62,7 +71,8 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
     seconds = step_time / parts
     for group in world.solid_groups:
         _stand(world.shape_of(group), group, seconds)
-    for group, program, _, arenas, move in movers:
+    for mover in movers:
+        group, program, _, _, move = mover
         if group.body:
             program.add(
                 "begin move", arithmetic.fill, rows.WALL_X, rows.TOUCHES + 1 - rows.WALL_X, 0
@@ -72,27 +82,37 @@ def lower_moves(world: World, movers: Sequence[Mover]) -> int:
         add_noise(program, "begin move", group.as_robot, move, parts)
         add_part(program, "move", move, seconds)
         if group.body:
-            program.name("body.drive", rows.DRIVE_X, 3)
-            program.name("body.slip", rows.SLIP_X, 3)
-            program.add("place", arithmetic.add, rows.GRIP, 0, _grip(program, group), seconds, 0, 0)
-            program.name("body.grip", rows.GRIP, 1)
-            shape, fastest = world.shape_of(group), LONGEST_MOVE * _least_radius(world) / seconds
-            if scrapes := world.can_meet and _is_turned_by_walls(group):
-                for walls in arenas:
-                    walls.collide(program, "move", earlier=rows.ZERO)
-                program.add("move", pushing.scrape, move.real, shape, seconds)
-            program.add("move", pushing.coast, move.real, shape, seconds, fastest)
-            for walls in arenas:
-                walls.collide(program, "collide", earlier=rows.ONE if scrapes else rows.ZERO)
-                walls.collide(program, "collide again", earlier=rows.ONE)
-            program.add("rebound", pushing.rebound, shape)
+            _add_slipping(world, mover, move, seconds)
         if move.turned is not None:
             program.add("begin move", arithmetic.fill, move.turned, 1, 0)
             program.add("rebound", sensors.add_turn, move.turned, rows.ONE, step_time)
         if move.is_felt:
-            program.add("end move", pushing.feel)
+            program.add("end move", scraping.feel)
         end_move(program, "end move", move)
     return parts
+
+
+def _add_slipping(world: World, mover: Mover, move: Move, seconds: float) -> None:
+    """Add what the floor and the walls do to a solid body in a part of so many seconds."""
+    group, program, _, arenas, _ = mover
+    robot, shape = group.as_robot, world.shape_of(group)
+    program.name("body.drive", rows.DRIVE_X, 3)
+    program.name("body.slip", rows.SLIP_X, 3)
+    program.add("place", arithmetic.add, rows.GRIP, 0, _grip(program, group), seconds, 0, 0)
+    program.name("body.grip", rows.GRIP, 1)
+    if scrapes := world.can_meet and group.is_robot and not robot.body.radius:
+        for walls in arenas:
+            walls.collide(program, "move", earlier=rows.ZERO)
+        if robot.at_wall == "slide":
+            program.add("move", scraping.scrape, move.real, shape, seconds)
+        else:
+            program.add("move", scraping.go_straight, move.real, seconds)
+    fastest = LONGEST_MOVE * _least_radius(world) / seconds
+    program.add("move", slipping.coast, move.real, shape, seconds, fastest)
+    for walls in arenas:
+        walls.collide(program, "collide", earlier=rows.ONE if scrapes else rows.ZERO)
+        walls.collide(program, "collide again", earlier=rows.ONE)
+    program.add("rebound", scraping.rebound, shape)
 
 
 def _stand(lines: NDArray[np.float32], group: BodyGroup, seconds: float) -> None:
@@ -112,11 +132,6 @@ def _stand(lines: NDArray[np.float32], group: BodyGroup, seconds: float) -> None
     answers = (1 + lags / seconds) * [1, leverage]
     lines[:, [shapes.ALONG_STEP, shapes.TURN_STEP]] = answers / answers.max()
     lines[:, shapes.ACROSS_STEP] = min(1, 1 / leverage)
-
-
-def _is_turned_by_walls(group: BodyGroup) -> bool:
-    robot = group.as_robot
-    return group.is_robot and not robot.body.radius and robot.at_wall == "slide"
 
 
 def _grip(program: Program, group: BodyGroup) -> int:

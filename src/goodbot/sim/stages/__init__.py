@@ -16,8 +16,10 @@ from goodbot.sim.stages import (  # noqa: F401
     pushing,
     rays,
     recall,
+    scraping,
     sensors,
     sights,
     sliding,
+    slipping,
     strips,
 )

@@ -31,11 +31,13 @@ _EXPECTED = HELD + 4
 
 @inline
 def plus(twist: Twist, other: Twist, times: Floats) -> Twist:
+    """One twist plus a multiple of another."""
     return twist[0] + other[0] * times, twist[1] + other[1] * times, twist[2] + other[2] * times
 
 
 @inline
 def dot(twist: Twist, other: Twist) -> Floats:
+    """Their inner product, such as a velocity's part along a unit push."""
     return twist[0] * other[0] + twist[1] * other[1] + twist[2] * other[2]
 
 
