@@ -1,9 +1,11 @@
 """A program under construction: named rows, and lines of stages grouped into phases."""
 
+import hashlib
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +58,10 @@ def salt(purpose: str) -> int:
     return zlib.crc32(purpose.encode()) >> 1
 
 
+_shared: WeakValueDictionary[bytes, NDArray[np.int32]] = WeakValueDictionary()
+"""Memories by their digests. The programs of one room mostly have the same, with its pictures."""
+
+
 class Memory:
     """The arrays that a table's lines refer to, one after another.
 
@@ -77,11 +83,12 @@ class Memory:
         return [offset, *array.shape]
 
     def words(self) -> NDArray[np.int32]:
-        """All of them."""
+        """All of them. Other programs may share the array, so nothing writes to it."""
         if len(self._words) != self._size:
-            self._words = np.zeros(self._size, np.int32)
+            words = np.zeros(self._size, np.int32)
             for _, offset, array in self._stored.values():
-                self._words[offset:].view(array.dtype)[: array.size] = array.ravel()
+                words[offset:].view(array.dtype)[: array.size] = array.ravel()
+            self._words = _shared.setdefault(hashlib.sha256(words.data).digest(), words)
         return self._words
 
 
