@@ -1,9 +1,9 @@
-"""How often a routine of three tricks completes, when simulated trainers teach it by presses.
+"""How often a routine of three tricks completes, in the simulator and as exported C.
 
-    uv run --group dev benchmarks/routines.py [KIND [LESSONS [ROOM TRICK TRICK TRICK]]]
+    uv run --group dev benchmarks/routines.py [PART [LESSONS]]
 
-Each trick is taught for three minutes. A start counts if, by the true pose, the robot does the
-tricks in order within 90 seconds and is doing the last at the end.
+The simulated trainers of the lessons study teach by presses. Each moves on to the next trick when
+the learner is sure, or after three minutes, and comes back to any that are left in doubt.
 """
 
 import sys
@@ -12,24 +12,58 @@ from pathlib import Path
 
 import numpy as np
 
-from goodbot.studies.lesson_cases import room_task
+from goodbot.analysis.statistics import mean_interval
+from goodbot.sim.seeds import derive_seed
+from goodbot.studies.exams import SECONDS, STARTS, completed, completions
+from goodbot.studies.lesson_cases import PARTS
+from goodbot.studies.lesson_report import SURE
+from goodbot.studies.lesson_trials import Trial, Variant, other_tricks
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from routine_rig import driven_by_c, share_completed, simulated, teach_routine
+from routine_rig import driven_by_c
 
-DEFAULTS = ["plain", "10", "playground", "stop-at-light", "spin-in-corner", "stay-on-black"]
+TURN, IN_ALL, GLANCE = 180, 595, 5
+"""The most seconds for a trick at a time and for all, and those between looks at the certainty."""
+
+
+def teach(trial, names):
+    """The tricks as this trainer judges them, once the lesson has them as "routine"."""
+    lesson, tricks, in_doubt = trial.lesson, {}, list(names)
+    while in_doubt and lesson.time < IN_ALL - GLANCE / 2:
+        name, end = in_doubt.pop(0), min(lesson.time + TURN, IN_ALL)
+        lesson.cue(name)
+        trial.want(name)
+        tricks[name] = trial.trick
+        while not (lesson.belief and lesson.belief.certainty >= SURE):
+            if lesson.time > end - GLANCE / 2:
+                in_doubt.append(name)
+                break
+            trial.teach(GLANCE)
+    lesson.chain("routine", names)
+    return list(tricks.values())
+
+
+def measure(case, number):
+    """The shares of starts that are completed, simulated and as C, and the minutes of teaching."""
+    trial = Trial(case, Variant(), derive_seed(0, "until sure", *case, number))
+    tricks = teach(trial, [case.trick, *other_tricks(case)[:2]])
+    brain = trial.brain_for("routine")
+    with tempfile.TemporaryDirectory() as folder:
+        poses = driven_by_c(trial.task, brain, STARTS, number, Path(folder), 3 * SECONDS)
+    return completions(tricks, brain), completed(tricks, poses), trial.lesson.time / 60
+
+
+def main(part="set-aside", lessons="8"):
+    found = []
+    for case in sorted(PARTS[part], key=lambda case: case.room):
+        found += (rows := [measure(case, number) for number in range(int(lessons))])
+        means = np.mean(rows, axis=0)
+        print(*case, "{:.0%} simulated, {:.0%} as C, {:.1f} minutes".format(*means), flush=True)
+    simulated, as_c, minutes = np.transpose(found)
+    print(f"Percent of starts, simulated: {mean_interval(100 * simulated)}")
+    print(f"As C: {mean_interval(100 * as_c)}")
+    print(f"Minutes of teaching: a median of {np.median(minutes):.1f}, at most {minutes.max():.1f}")
+
 
 if __name__ == "__main__":
-    kind, lessons, room, *names = [*sys.argv[1:], *DEFAULTS[len(sys.argv) - 1 :]]
-    task, shares = room_task(room), []
-    for seed in range(200, 200 + int(lessons)):
-        brain = teach_routine(task, names, kind, seed).brain
-        with tempfile.TemporaryDirectory() as folder:
-            runs = (
-                simulated(task, brain, 50, seed),
-                driven_by_c(task, brain, 50, seed, Path(folder)),
-            )
-        shares.append([share_completed(task, names, poses) for poses in runs])
-        print("seed {}: {:.0%} simulated, {:.0%} as C".format(seed, *shares[-1]), flush=True)
-    print("All starts: {:.0%} simulated, {:.0%} as C".format(*np.mean(shares, axis=0)))
-    print(f"Lessons with 80% in both: {(np.min(shares, axis=1) >= 0.8).sum()} of {lessons}")
+    main(*sys.argv[1:])

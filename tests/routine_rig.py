@@ -47,7 +47,7 @@ def simulated(task, brain, starts, seed):
     return goodbot.record(task, brain, starts=starts, steps=steps, seed=seed, cue="routine")
 
 
-def driven_by_c(task, brain, starts, seed, folder):
+def driven_by_c(task, brain, starts, seed, folder, seconds=SECONDS):
     """The poses of simulated robots whose motors are set by the exported C controller alone."""
     require(shutil.which("cc"), "a C compiler")
     export(task, brain, "c", folder)
@@ -61,7 +61,7 @@ def driven_by_c(task, brain, starts, seed, folder):
     body = task.changed({"robot.drive.ramp_time": 1e-4})
     robots = Robots(body, goodbot.blank_brain(body), starts, seed, fresh=True)
     motors, poses = np.zeros((starts, 2), np.float32), []
-    for _ in range(round(SECONDS / task.robot.step_time)):
+    for _ in range(round(seconds / task.robot.step_time)):
         readings = np.column_stack([robots[name] for name in task.robot.readings])
         for state, raw, asked in zip(states, readings, motors, strict=True):
             code.controller_step(state.ctypes, raw.ctypes, asked.ctypes)

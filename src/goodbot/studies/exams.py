@@ -37,15 +37,19 @@ def share(trick: Trick, brain: Brain) -> float:
 
 
 def completions(tricks: Sequence[Trick], brain: Brain) -> float:
-    """The part of the starts from which a brain does these tricks in turn, a minute allowed each.
+    """The part of the starts from which a brain does these tricks in turn, a minute for each."""
+    task = tricks[0].room.task
+    steps = round(len(tricks) * SECONDS / task.robot.step_time)
+    return completed(tricks, record(task, brain, STARTS, steps, signals=SIGNALS, fresh=True))
+
+
+def completed(tricks: Sequence[Trick], trace: Signals) -> float:
+    """The part of a trace's episodes in which these tricks are done in turn.
 
     A trick counts once it has been done for a whole second, after the one before it has counted.
     """
-    task = tricks[0].room.task
-    second = round(1 / task.robot.step_time)
-    steps = round(len(tricks) * SECONDS * second)
-    trace = record(task, brain, STARTS, steps, signals=SIGNALS, fresh=True)
-    free_from = np.zeros(STARTS, int)
+    second, (starts, steps) = round(1 / tricks[0].room.task.robot.step_time), trace["x"].shape
+    free_from = np.zeros(starts, int)
     for trick in tricks:
         held = sliding_window_view(trick.done(trace), second, axis=1).all(axis=2)
         held &= np.arange(held.shape[1]) >= free_from[:, None]

@@ -152,7 +152,7 @@ def _test_drags(trial: Trial) -> list[float]:
     return _now_and_then(trial, drag)
 
 
-def _other_tricks(case: Case) -> list[str]:
+def other_tricks(case: Case) -> list[str]:
     """The other tricks that the study teaches in a case's room, from the one after its own."""
     cases = (each for part in PARTS.values() for each in part if each.room == case.room)
     tricks = list(dict.fromkeys(each.trick for each in cases))
@@ -162,7 +162,7 @@ def _other_tricks(case: Case) -> list[str]:
 
 def _change_of_mind(trial: Trial) -> list[float]:
     """The trainer wants another trick from now on, without saying so. A share for each minute."""
-    trial.want(_other_tricks(trial.case)[0])
+    trial.want(other_tricks(trial.case)[0])
     shares = []
     for _ in range(3):
         trial.teach(60)
@@ -175,7 +175,7 @@ def _teach_more(trial: Trial, count: int) -> dict[str, tuple[Trick, float]]:
     lesson, seconds = trial.lesson, trial.lesson.time
     lesson.rename(trial.case.trick)
     taught = {trial.case.trick: (trial.trick, trial.share())}
-    for name in _other_tricks(trial.case)[: count - 1]:
+    for name in other_tricks(trial.case)[: count - 1]:
         lesson.cue(name)
         trial.want(name)
         trial.teach(seconds)
