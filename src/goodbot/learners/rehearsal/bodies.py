@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodbot.learners.rehearsal.catalog import DEEP, Place
 from goodbot.learners.rehearsal.landmarks import MOST_OF_A_KIND, Floats
-from goodbot.learners.rehearsal.places import DEEP, Indices, Place, Places, Signals
+from goodbot.learners.rehearsal.places import Indices, Places, Signals
 from goodbot.tasks import Task
 from goodbot.tasks.arena import Start
 from goodbot.tasks.bodies import Object

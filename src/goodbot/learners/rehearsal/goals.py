@@ -5,9 +5,10 @@ from itertools import permutations
 
 import numpy as np
 
+from goodbot.learners.rehearsal.catalog import ANYWHERE, Place
 from goodbot.learners.rehearsal.landmarks import Floats
 from goodbot.learners.rehearsal.motions import ANYHOW, RESTING, Motion, Motions
-from goodbot.learners.rehearsal.places import ANYWHERE, Indices, Place, Places, Signals, aimed, ramp
+from goodbot.learners.rehearsal.places import Indices, Places, Signals, aimed, ramp
 
 EVERY = slice(None)
 NOTHING = -1

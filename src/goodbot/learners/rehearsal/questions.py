@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from goodbot.learners.live import Question
+from goodbot.learners.rehearsal.catalog import ANYWHERE
 from goodbot.learners.rehearsal.goals import Goals
 from goodbot.learners.rehearsal.landmarks import Floats
 from goodbot.learners.rehearsal.motions import ANYHOW
-from goodbot.learners.rehearsal.places import ANYWHERE, ramp
+from goodbot.learners.rehearsal.places import ramp
 
 POINTS = 16
 MISTAKES = 0.1
