@@ -22,7 +22,7 @@ def cell(wins, draws, losses):
     return " / ".join(f"{100 * n / (wins + draws + losses):.0f}" for n in (wins, draws, losses))
 
 
-def main(game, seeds=3, mujoco_bouts=20):
+def main(game, seeds=3, mujoco_bouts=50):
     task = goodbot.load_task(game)
     # Any compiling is done before the clock starts.
     goodbot.record(task, goodbot.blank_brain(task), steps=1)
@@ -32,13 +32,15 @@ def main(game, seeds=3, mujoco_bouts=20):
         brain = goodbot.train(task, seed=seed, threads=1).brain
         seconds = time.process_time() - began
         tallies = [goodbot.match(task, [brain, name], BOUTS).tally() for name in task.scripts]
-        print(f"| {seed} | {seconds:.0f} s |", *(f"{cell(*each)} |" for each in tallies))
+        print(
+            f"| {seed} | {seconds:.0f} s |", *(f"{cell(*each)} |" for each in tallies), flush=True
+        )
         if game == "sumo" and mujoco_bouts:
             with tempfile.TemporaryDirectory() as folder:
                 code = exported(task, brain, Path(folder, "c"))
                 played = [outcomes(task, code, name, mujoco_bouts) for name in task.scripts]
             cells = (f"{cell(*map(each.count, (1, 0, -1)))} |" for each in played)
-            print(f"| {seed} | in MuJoCo |", *cells)
+            print(f"| {seed} | in MuJoCo |", *cells, flush=True)
 
 
 if __name__ == "__main__":

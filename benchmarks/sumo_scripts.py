@@ -3,7 +3,7 @@
 uv run --group dev python benchmarks/sumo_scripts.py [ROUNDS]
 
 Run this when the robot or the physics changes, and copy what it prints into the task. In a round
-each script in turn is tuned by CMA-ES against every version of all three so far. No brain takes part.
+each script in turn is tuned by CMA-ES against every version of all three so far. No brain plays.
 """
 
 import sys

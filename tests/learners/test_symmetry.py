@@ -73,5 +73,5 @@ def test_mirrored_readings_make_a_car_steer_the_other_way():
 def test_without_a_mirror_image_every_gene_is_free_and_the_setting_is_refused(changes):
     brain, coordinates = coordinates_for(changes)
     assert coordinates.size == len(brain.genome)
-    with pytest.raises(goodbot.InputError, match=r"symmetric.*unless a steering network"):
+    with pytest.raises(goodbot.InputError, match=r"symmetric.*unless a steering or"):
         goodbot.train("line", settings={**changes, "symmetric": True, "generations": 1})

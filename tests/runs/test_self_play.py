@@ -76,6 +76,20 @@ def test_training_never_meets_the_scripts():
     assert goodbot.train(task, seed=1, settings=BRIEF | {"least_steps": 0}).brain == train().brain
 
 
+@pytest.mark.parametrize("is_better", [True, False])
+def test_the_learner_goes_on_from_a_challenger_only_if_that_scores_more(is_better):
+    changes = {"brain.kind": "elman", "generations": 9, "episode.steps": 200}
+    play = prepare("sumo", settings=changes | {"self_play": {"season": 1, "challenges": 1}}).learner
+    play.advance()
+    main, challenger = play.main, play.challenger
+    stands, falls = (constant(play.problem.brain, power) for power in (0, 1))
+    main.best, challenger.best = (falls, stands) if is_better else (stands, falls)
+    searches = [each.state()["strategy"]["mean"] for each in (main, challenger)]
+    play._retire(challenger)
+    assert np.array_equal(main.best, stands) and main.generation == 1
+    assert np.array_equal(main.state()["strategy"]["mean"], searches[is_better])
+
+
 def constant(brain, power):
     """The genome of a network that runs both motors at about this power, whatever it senses."""
     genome = np.zeros_like(brain.genome)
@@ -87,7 +101,8 @@ def constant(brain, power):
 def league():
     """Of a robot that stands still, and two that drive out of the ring."""
     task = goodbot.load_task(
-        "sumo", changes={"brain.kind": "elman", "self_play.league": 4, "episode.steps": 200}
+        "sumo",
+        changes={"brain.kind": "elman", "self_play": {"league": 4}, "episode.steps": 200},
     )
     problem = goodbot.Problem(task, goodbot.blank_brain(task))
     members = np.array([constant(problem.brain, power) for power in (1, 0, -1)])
@@ -116,4 +131,4 @@ def test_the_standings_are_against_the_whole_league(league):
     standings = league.standings(seed=0)
     assert standings.argmax() == 1
     # It beats two of the three, and draws with itself.
-    assert standings[1] == pytest.approx(2 / 3, abs=0.2)
+    assert standings[1] == pytest.approx(7 / 9, abs=0.15)

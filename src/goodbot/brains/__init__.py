@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from goodbot.brains.base import KINDS, Ability, AnyBrain, Brain, Genomes, kind_named
+from goodbot.brains.behaviors import Behaviors
 from goodbot.brains.ctrnn import Ctrnn
 from goodbot.brains.elman import Elman
 from goodbot.brains.feedforward import Feedforward
@@ -20,6 +21,7 @@ __all__ = [
     "KINDS",
     "Ability",
     "AnyBrain",
+    "Behaviors",
     "Brain",
     "Ctrnn",
     "Elman",

@@ -25,7 +25,11 @@ Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
 Condition = Annotated[str | None, Option(metavar="NAME", help="One of the task's variants.")]
 BrainKind = Annotated[
     str | None,
-    Option("--brain", metavar="KIND", help="elman, feedforward, ctrnn, gru, steering or fsm."),
+    Option(
+        "--brain",
+        metavar="KIND",
+        help="elman, feedforward, ctrnn, gru, steering, behaviors or fsm.",
+    ),
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Settings = Annotated[

@@ -86,8 +86,8 @@ class Cma(PopulationLearner):
         max_spread: float | None = Field(None, ge=1e-4, le=1000)
         """The most that a search may spread. Noisy scores can otherwise widen it without end."""
         symmetric: bool = False
-        """Search only among `steering` networks that treat left and right alike, which is quicker.
-        It has no effect unless the brain's sensors are placed symmetrically, on both sides."""
+        """Search only among networks that treat left and right alike, which is quicker. It needs a
+        `steering` or `behaviors` brain whose sensors are placed symmetrically, on both sides."""
         centered: bool = False
         """Let a weight change nothing while its input reads as it usually does at the start. This
         helps to learn what to do about something rare, such as the edge of a ring."""
@@ -205,7 +205,7 @@ class Cma(PopulationLearner):
         elif self.settings.guessing:
             unused["guessing"] = "unless a new steering network reads the floor of a course"
         if self.settings.symmetric and not self._coordinates.symmetry:
-            unused["symmetric"] = "unless a steering network reads symmetrically placed sensors"
+            unused["symmetric"] = "unless a steering or behaviors brain reads symmetrical sensors"
         return unused
 
     def advance(self) -> dict[str, float]:

@@ -39,7 +39,7 @@ class League:
         """Add a member, and measure them all. If the league is full, the easiest leaves."""
         rules = self.problem.task.self_play
         members = np.vstack([self.members, genome])
-        hardness = (1 + self._margins(members, champion[None], rules.bouts, seed)) / 2
+        hardness = self._shares(members, champion[None], rules.bouts, seed, draw=1 / 2)
         leaving = [np.argmin(hardness[:-1])] if len(members) > rules.league else []
         self.members, self.hardness = np.delete(members, leaving, 0), np.delete(hardness, leaving)
 
@@ -50,12 +50,15 @@ class League:
         return self._driving(self.members[places])
 
     def standings(self, seed: int) -> NDArray[np.float64]:
-        """Each member's wins less its losses against the whole league, as a share of its bouts."""
-        bouts = self.problem.task.self_play.bouts * len(self.members)
-        return self._margins(self.members, self.members, bouts, seed)
+        """The share of its bouts against the whole league that each member wins.
 
-    def _margins(
-        self, genomes: Genomes, opponents: Genomes, bouts: int, seed: int
+        A draw counts a third, as in a soccer table, so that one that never risks a bout ranks low.
+        """
+        bouts = self.problem.task.self_play.bouts * len(self.members)
+        return self._shares(self.members, self.members, bouts, seed, draw=1 / 3)
+
+    def _shares(
+        self, genomes: Genomes, opponents: Genomes, bouts: int, seed: int, draw: float
     ) -> NDArray[np.float64]:
         problem, task = self.problem, self.problem.task
         episodes = Episodes(
@@ -68,7 +71,7 @@ class League:
         )
         points = episodes.run(genomes, problem.starts(bouts), task.episode.steps, seed)[:, :, 0]
         problem.actions += points.size * task.episode.steps
-        return np.sign(points).mean(axis=1, dtype=np.float64)
+        return np.mean((points > 0) + draw * (points == 0), axis=1, dtype=np.float64)
 
     def _driving(self, genomes: Genomes) -> Drivers:
         driver = Driver([self.problem.brain.with_genome(genome) for genome in genomes])

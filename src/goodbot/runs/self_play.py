@@ -14,6 +14,8 @@ from goodbot.runs.checkpoint import state_of
 
 FOUNDERS = 8
 """The untrained brains that a league begins with."""
+TITLE_BOUTS = 4
+"""Times its `validation_starts` on which a challenger is compared with the run's learner."""
 
 
 class SelfPlay(Learner):
@@ -21,8 +23,9 @@ class SelfPlay(Learner):
 
     The league is fixed during a season, and then the season's best brain joins it. The run's
     learner goes on from season to season. A challenger is a learner of the same kind that begins
-    from nothing, so it finds other ways to play; after some seasons a new one takes its place. The
-    result is the member that does best against the whole league.
+    from nothing, so it finds other ways to play; after some seasons a new one takes its place. If
+    it ends up the better of the two, the run's learner leaves its own search for the challenger's.
+    The result is the member that does best against the whole league.
     """
 
     needs = ()
@@ -94,7 +97,7 @@ class SelfPlay(Learner):
         self.season, self.generations_played = self.season + 1, 0
         self.own_seasons += player is self.main
         if player is not self.main and self._challenges % self._rules.challenger_life == 0:
-            self.challenger = None
+            self._retire(player)
         if self.main.progress < 1:
             self._face_league()
             return
@@ -102,6 +105,16 @@ class SelfPlay(Learner):
         if not self.problem.reward:
             standings = self.league.standings(self.problem.seed_for("standings"))
             self.best = self.league.members[::-1][np.argmax(standings[::-1])]
+
+    def _retire(self, challenger: PopulationLearner) -> None:
+        """If it now scores more than the run's own learner, that goes on from where it is."""
+        seed = self.problem.seed_for("title", self.season)
+        starts = TITLE_BOUTS * challenger.settings.validation_starts
+        own, its = challenger.problem.score([self.main.best, challenger.best], seed, starts)
+        if its > own:
+            self.main.restore(state_of(challenger) | {"generation": self.main.generation})
+            self.best = self.main.best
+        self.challenger = None
 
     @property
     def progress(self) -> float:
