@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from goodbot import display
 
 if TYPE_CHECKING:
-    from goodbot.analysis.evaluation import Evaluation as Evaluation
     from goodbot.analysis.evaluation import evaluate as evaluate
+    from goodbot.analysis.figures import Evaluation as Evaluation
     from goodbot.analysis.matches import Match as Match
     from goodbot.brains import Brain as Brain
     from goodbot.brains import blank_brain as blank_brain
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Brain": "brains",
-    "Evaluation": "analysis.evaluation",
+    "Evaluation": "analysis.figures",
     "InputError": "errors",
     "Learner": "learners.base",
     "Lesson": "lessons.lesson",

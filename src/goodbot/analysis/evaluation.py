@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from goodbot.analysis.bouts import Tally
 from goodbot.analysis.course import lap_figures
-from goodbot.analysis.figures import Evaluation as Evaluation
+from goodbot.analysis.figures import Evaluation
 from goodbot.analysis.robustness import with_other_robots
 from goodbot.analysis.sparring import against_each, self_plays, tally_in, without_self_play
 from goodbot.analysis.travels import has_course, travels
