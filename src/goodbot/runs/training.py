@@ -34,7 +34,7 @@ def prepare(
     condition: str | None = None,
 ) -> Training:
     """Check the arguments of `train`, and set its training up without running it."""
-    task, settings = _in_condition(task, condition), settings or {}
+    source, task, settings = task, _in_condition(task, condition), settings or {}
     if learner is None and task.learner not in training_learners():
         # A task file must not be able to make us run Python.
         raise InputError(
@@ -43,8 +43,12 @@ def prepare(
         )
     learner = learner or task.learner
     kind, name = find_learner(learner), name_of(learner)
-    task, own = split_settings(task, name, kind.Settings, settings)
     of_task, of_learner = sort_settings(name, kind.Settings, settings)
+    unapplied = settings
+    if "robot.preset" in of_task and not isinstance(source, Task):
+        # Only the file still has patterns such as floor_*, which another robot fills differently.
+        task, unapplied = load_task(source, condition, of_task), of_learner
+    task, own = split_settings(task, name, kind.Settings, unapplied)
     check_tables(task, name, of_task, kind.borrowed_tables)
     implied = kind.implied_settings(of_task)
     if reward and task.rules and "criterion" in own.model_fields_set and not is_own(kind):
