@@ -153,3 +153,11 @@ def test_without_checksums_a_brain_is_replaced_only_if_it_is_known(tmp_path):
     assert folder.save_brain(second, "same.json").name == "same.json"
     with pytest.warns(match="stays"):
         assert folder.save_brain(third, "unknown.json").name == "unknown.new.json"
+
+
+def test_another_robot_fills_the_tasks_sensor_patterns_and_is_kept_with_the_run(tmp_path):
+    settings = {"robot.preset": "cutebot", "generations": 1, "validation_starts": 4}
+    run = goodbot.train("line", settings=settings, out=tmp_path / "run", threads=1)
+    expected = goodbot.load_task("line", changes={"robot.preset": "cutebot"})
+    assert run.brain.inputs == goodbot.blank_brain(expected).inputs
+    assert goodbot.load_task(tmp_path / "run").robot == expected.robot

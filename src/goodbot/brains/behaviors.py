@@ -110,10 +110,6 @@ class Behaviors(RecurrentNetwork):
         return winner
 
     @property
-    def _has_wheels(self) -> bool:
-        return self.outputs[0].startswith("left")
-
-    @property
     def _watched(self) -> NDArray[np.intp]:
         """For each behavior, the input that a search first has it answer: each one in turn."""
         return np.arange(self.hidden) % len(self.inputs)

@@ -76,6 +76,11 @@ class Network(Brain):
         """Where its file form keeps the genome: a table for each layer, and then any others."""
 
     @property
+    def _has_wheels(self) -> bool:
+        """Whether its outputs are a left and a right motor, and not a throttle and steering."""
+        return self.outputs[0].startswith("left")
+
+    @property
     def _shapes(self) -> GeneTable:
         return {key: shape for table in self.gene_tables for key, shape in table.items()}
 

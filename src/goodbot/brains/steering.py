@@ -109,11 +109,6 @@ class Steering(RecurrentNetwork):
         ]
 
     @property
-    def _has_wheels(self) -> bool:
-        """Whether its outputs are a left and a right motor, and not a throttle and steering."""
-        return self.outputs[0].startswith("left")
-
-    @property
     def _paired(self) -> int:
         """How many hidden units, from the first, come in pairs. See `mirror`."""
         return 2 * (self.hidden // 4)
