@@ -116,15 +116,14 @@ class Behaviors(RecurrentNetwork):
 
     def mirror(self, inputs: Mirror) -> Mirror | None:
         """A behavior's twin is the one that watches the twin of its input. Each must have one."""
-        units, (first, second) = self.layers[0].units, self.outputs
+        units = self.layers[0].units
         mirror = {**inputs, IDLE: (IDLE, -1)}
         for index, own in enumerate(self._watched):
             twin = index - own + self.inputs.index(inputs[self.inputs[own]][0])
             if twin >= self.hidden:
                 return None
             mirror[units[index]] = units[twin], 1
-        swapped = {first: (second, 1), second: (first, 1)}
-        return mirror | (swapped if self._has_wheels else {first: (first, 1), second: (second, -1)})
+        return {**mirror, **self._mirrored_outputs}
 
     @property
     def first_guess(self) -> Genomes:

@@ -81,6 +81,14 @@ class Network(Brain):
         return self.outputs[0].startswith("left")
 
     @property
+    def _mirrored_outputs(self) -> Mirror:
+        """In a mirror two wheels trade places, and steering changes sign."""
+        first, second = self.outputs
+        if self._has_wheels:
+            return {first: (second, 1), second: (first, 1)}
+        return {first: (first, 1), second: (second, -1)}
+
+    @property
     def _shapes(self) -> GeneTable:
         return {key: shape for table in self.gene_tables for key, shape in table.items()}
 

@@ -119,14 +119,12 @@ class Steering(RecurrentNetwork):
         Only a pair can steer differently on all black and all white.
         """
         units, paired = self.inner_signals, self._paired
-        first, second = self.outputs
-        swapped = {first: (second, 1), second: (first, 1)}
         return {
             **inputs,
             **{units[index]: (units[index ^ 1], 1) for index in range(paired)},
             **{unit: (unit, -1) for unit in units[paired:]},
             **{_in_bend(name): (_in_bend(twin), -1) for name, (twin, _) in inputs.items()},
-            **(swapped if self._has_wheels else {first: (first, 1), second: (second, -1)}),
+            **self._mirrored_outputs,
         }
 
     @property
