@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from goodbot.sim.seeds import generator
 from goodbot.tasks import Task, load_task
 
 
@@ -96,6 +97,23 @@ PARTS = {
     ],
 }
 """The cases of each part."""
+
+_IN_ANY_ROOM = "spin-in-middle", "sleep-in-corner", "stay-near-light", "back-around-light"
+ROUTINE_ROOMS = {
+    "attic": (*_IN_ANY_ROOM, "circle-box", "stop-on-line", "stay-in-ring"),
+    "porch": (*_IN_ANY_ROOM, "lap-room", "stop-on-line", "stay-in-ring"),
+    "lobby": (*_IN_ANY_ROOM, "circle-box", "spin-on-mat"),
+    "nursery": (*_IN_ANY_ROOM, "lap-room", "spin-on-mat"),
+}
+"""Rooms that are kept for judging routines, and the set-aside tricks that each has the things for.
+Never tune in them."""
+
+
+def drawn_routine(kind: str, number: int) -> tuple[str, list[str]]:
+    """The room and the three tricks of a kind of trainer's lesson. It takes the rooms in turn."""
+    room = list(ROUTINE_ROOMS)[number % len(ROUTINE_ROOMS)]
+    tricks = generator(number, "routine", kind).choice(ROUTINE_ROOMS[room], 3, replace=False)
+    return room, tricks.tolist()
 
 
 @cache
