@@ -41,3 +41,10 @@ def test_a_setting_about_goals_is_refused_where_there_are_none():
         goodbot.train("avoid", settings={"evaluation.goal_steps": 5})
     with pytest.raises(goodbot.InputError, match="no effect without"):
         evaluate(BY_A_PERSON, "--set", "evaluation.drop_trivial=true")
+
+
+def test_a_brain_is_measured_in_a_task_with_its_own_robot_put_in(tmp_path):
+    settings = {"robot.preset": "cutebot", "generations": 1, "validation_starts": 4}
+    goodbot.train("line", settings=settings).brain.save(file := tmp_path / "brain.json")
+    result = evaluate(file, "--task", "line", "--set", "robot.preset=cutebot", "--json")
+    assert json.loads(result)["distance"] > 0

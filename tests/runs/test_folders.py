@@ -12,6 +12,7 @@ import goodbot
 from goodbot import InputError
 from goodbot.runs.checkpoint import unpack
 from goodbot.runs.folder import RunFolder, read_history, write_csv
+from goodbot.runs.training import prepare
 from goodbot.tasks import built_in
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "format1"
@@ -161,3 +162,9 @@ def test_another_robot_fills_the_tasks_sensor_patterns_and_is_kept_with_the_run(
     expected = goodbot.load_task("line", changes={"robot.preset": "cutebot"})
     assert run.brain.inputs == goodbot.blank_brain(expected).inputs
     assert goodbot.load_task(tmp_path / "run").robot == expected.robot
+
+
+def test_a_sensor_that_is_added_or_removed_changes_what_a_pattern_stands_for():
+    changes = {"robot.sensors.floor_center": False, "robot.sensors.floor_rear.kind": "floor"}
+    inputs = prepare("line", settings=changes).problem.brain.inputs
+    assert "floor_rear" in inputs and "floor_center" not in inputs

@@ -81,13 +81,15 @@ def chosen_settings(settings: list[str] | None, brain: str | None) -> dict[str, 
     return ({"brain.kind": brain} if brain else {}) | parse_settings(settings or [])
 
 
-def other_task(task: str | None, condition: str | None) -> "Task | None":
+def other_task(
+    task: str | None, condition: str | None, changes: dict[str, Any] | None = None
+) -> "Task | None":
     """The task that --task and --condition name, in place of a run folder's own."""
     from goodbot.tasks import load_task
 
     if condition and not task:
         raise InputError("--condition needs --task: a run folder holds its task in one condition")
-    return load_task(task, condition) if task else None
+    return load_task(task, condition, changes) if task else None
 
 
 def is_run(source: str | Path) -> bool:

@@ -69,15 +69,16 @@ def drive(
     from goodbot.hardware.transplant import transplant
     from goodbot.learners.crbp import Crbp
     from goodbot.runs.folder import RunFolder
-    from goodbot.runs.settings import sort_settings, split_settings
-    from goodbot.tasks.loading import load_task, parse_settings
+    from goodbot.runs.settings import learner_settings, sort_settings
+    from goodbot.tasks.loading import as_task, parse_settings
 
-    changes = parse_settings(settings or [])
-    if not learn and (unused := sort_settings("crbp", Crbp.Settings, changes)[1]):
-        raise InputError(f"{min(unused)}: this is not a key of the task; CRBP's need --learn")
+    of_task, of_crbp = sort_settings("crbp", Crbp.Settings, parse_settings(settings or []))
+    if of_crbp and not learn:
+        raise InputError(f"{min(of_crbp)}: this is not a key of the task; CRBP's need --learn")
     from_scratch = learn and not Path(source).is_dir()
-    loaded = load_task(task or source) if task or from_scratch else RunFolder(Path(source)).task()
-    loaded, crbp = split_settings(loaded, "crbp", Crbp.Settings, changes)
+    given = task or (source if from_scratch else RunFolder(Path(source)).task())
+    loaded = as_task(given, changes=of_task)
+    crbp = learner_settings(loaded, "crbp", Crbp.Settings, of_crbp)
     if from_scratch:
         brain = blank_brain(loaded)
         brain = brain.with_genome(brain.random_genomes(np.random.default_rng(seed), 1)[0])

@@ -137,10 +137,12 @@ def evaluate(
     from goodbot.brains import load_brain
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
+    from goodbot.tasks.loading import as_task
 
-    loaded = other_task(task, condition) or RunFolder(folder).task()
-    brain, changes = load_brain(folder), chosen_settings(settings, None)
-    loaded = _changed_for_evaluation(loaded, brain, changes)
+    changes = _for_evaluation(chosen_settings(settings, None))
+    loaded = other_task(task, condition, changes)
+    loaded = loaded or as_task(RunFolder(folder).task(), changes=changes)
+    _check_changes(loaded, brain := load_brain(folder), changes)
     header = RunFolder(folder).details() if is_run(folder) else {}
     if header.get("kind") == "training" and not (folder / "result.json").exists():
         warn(f"{folder} has not finished, so this is its best brain so far")
@@ -179,22 +181,25 @@ def _own_reward(folder: Path, name: str | None) -> "Reward | None":
     return reward
 
 
-def _changed_for_evaluation(task: "Task", brain: "Brain", changes: dict[str, Any]) -> "Task":
-    from goodbot.analysis.evaluation import check_evaluation
-    from goodbot.brains.fitting import brain_for, check_settings, check_shape
-
+def _for_evaluation(changes: dict[str, Any]) -> dict[str, Any]:
     tables = {key.partition(".")[0] for key in changes}
     for table in tables & {"learner", "learners", "conditions", "published"}:
         raise InputError(f"--set {table}: this has no effect on an evaluation; leave it out")
     if tables & {"arena", "arenas"} and not any(k.startswith("evaluation.arena") for k in changes):
         # Whoever changes the room means to measure in it.
-        changes = changes | {"evaluation.arena": None}
-    task = task.changed(changes) if changes else task
+        return changes | {"evaluation.arena": None}
+    return changes
+
+
+def _check_changes(task: "Task", brain: "Brain", changes: dict[str, Any]) -> None:
+    from goodbot.analysis.evaluation import check_evaluation
+    from goodbot.brains.fitting import brain_for, check_settings, check_shape
+
+    tables = {key.partition(".")[0] for key in changes}
     if tables & {"brain", "robot"} and changes.keys() != {"brain.muted"}:
         check_shape(task, brain_for(task, brain), changes)
         check_settings(task, changes)
     check_evaluation(task, brain, changes)
-    return task
 
 
 def _finish(run: "Run", as_json: bool) -> None:

@@ -19,8 +19,15 @@ def split_settings(
     """Apply KEY=VALUE settings: a key of the task's to the task, any other to the learner."""
     of_task, own = sort_settings(learner, model, settings)
     task = task.changed(of_task) if of_task else task
+    return task, learner_settings(task, learner, model, own)
+
+
+def learner_settings(
+    task: Task, learner: str, model: type[_Settings], changes: Mapping[str, Any]
+) -> _Settings:
+    """A learner's table in the task, with changes."""
     table = task.learners.get(short_name(learner), {}) | task.learners.get(learner, {})
-    return task, model.parse(with_changes(table, own), f"settings of {learner}")
+    return model.parse(with_changes(table, changes), f"settings of {learner}")
 
 
 def sort_settings(

@@ -17,9 +17,9 @@ from goodbot.plugins import is_own, name_of
 from goodbot.runs.folder import RunFolder
 from goodbot.runs.header import TrainingHeader
 from goodbot.runs.loop import Training
-from goodbot.runs.settings import check_tables, check_used, sort_settings, split_settings
+from goodbot.runs.settings import check_tables, check_used, learner_settings, sort_settings
 from goodbot.tasks import Task
-from goodbot.tasks.loading import as_task, build_task, load_task
+from goodbot.tasks.loading import as_task
 
 
 def prepare(
@@ -34,21 +34,11 @@ def prepare(
     condition: str | None = None,
 ) -> Training:
     """Check the arguments of `train`, and set its training up without running it."""
-    source, task, settings = task, _in_condition(task, condition), settings or {}
-    if learner is None and task.learner not in training_learners():
-        # A task file must not be able to make us run Python.
-        raise InputError(
-            f"{task.name}: learner: {unknown('learner', task.learner, training_learners())}."
-            " Name one of your own with --learner"
-        )
-    learner = learner or task.learner
+    learner, settings = learner or _learner_of(as_task(task, condition)), settings or {}
     kind, name = find_learner(learner), name_of(learner)
     of_task, of_learner = sort_settings(name, kind.Settings, settings)
-    unapplied = settings
-    if "robot.preset" in of_task and not isinstance(source, Task):
-        # Only the file still has patterns such as floor_*, which another robot fills differently.
-        task, unapplied = load_task(source, condition, of_task), of_learner
-    task, own = split_settings(task, name, kind.Settings, unapplied)
+    task = as_task(task, condition, of_task)
+    own = learner_settings(task, name, kind.Settings, of_learner)
     check_tables(task, name, of_task, kind.borrowed_tables)
     implied = kind.implied_settings(of_task)
     if reward and task.rules and "criterion" in own.model_fields_set and not is_own(kind):
@@ -83,12 +73,14 @@ def prepare(
     return training
 
 
-def _in_condition(task: Task | str | Path, condition: str | None) -> Task:
-    if condition is None:
-        return as_task(task)
-    if not isinstance(task, Task):
-        return load_task(task, condition)
-    return build_task(task.model_dump(exclude_unset=True), task.name, task.folder, {}, condition)
+def _learner_of(task: Task) -> str:
+    if task.learner not in training_learners():
+        # A task file must not be able to make us run Python.
+        raise InputError(
+            f"{task.name}: learner: {unknown('learner', task.learner, training_learners())}."
+            " Name one of your own with --learner"
+        )
+    return task.learner
 
 
 def reopen(

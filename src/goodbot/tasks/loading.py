@@ -65,9 +65,20 @@ def load_task(
     return task
 
 
-def as_task(given: Task | str | Path) -> Task:
-    """The task itself, or the one that a name or a path stands for."""
-    return given if isinstance(given, Task) else load_task(given)
+def as_task(
+    given: Task | str | Path, condition: str | None = None, changes: Mapping[str, Any] | None = None
+) -> Task:
+    """A task, or the one that a name or a path stands for, with a condition and changes.
+
+    Pass on a name or a path as it is. Only the file has the preset, and patterns such as `floor_*`,
+    which are filled in after the changes.
+    """
+    if not isinstance(given, Task):
+        return load_task(given, condition, changes)
+    if condition is None:
+        return given.changed(dict(changes)) if changes else given
+    content = given.model_dump(exclude_unset=True)
+    return build_task(content, given.name, given.folder, changes or {}, condition)
 
 
 def build_task(
