@@ -79,6 +79,14 @@ def test_every_robot_can_be_taught_and_follows_the_built_in_rules_of_a_line(robo
     assert follower.rules == goodbot.load_task("line").rules
 
 
+@pytest.mark.parametrize("robot", ["cutebot", "e-puck", rooms.PLAYGROUND_ROBOT])
+def test_every_robot_avoids_walls_for_20_seconds_and_earns_1_for_a_full_step(robot, tmp_path):
+    task = task_for(OVAL, tmp_path, robot, "avoid")
+    step_time, reward = task.robot.step_time, task.rules["drive"].reward
+    assert task.episode.steps * step_time == pytest.approx(20)
+    assert reward.startswith(f"progress / {task.robot.drive.speed * step_time:g} *")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("robot", ["cutebot", "e-puck"])
 def test_a_robot_learns_to_drive_around_without_touching(robot, tmp_path):

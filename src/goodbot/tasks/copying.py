@@ -18,7 +18,6 @@ from goodbot.tasks.kits import is_kit_file
 from goodbot.tasks.loading import build_task, find_task, load_task
 from goodbot.tasks.moving import LINE_MARGIN, Content, table
 from goodbot.tasks.paths import rename_files
-from goodbot.tasks.robot import Robot
 from goodbot.tasks.task import Task
 from goodbot.tasks.toml import MAX_FILE_SIZE
 from goodbot.tasks.upgrading import upgraded
@@ -41,6 +40,7 @@ class Draft:
         """`name` is what errors call it."""
         original = find_task(source)
         self.task, self._name = load_task(source), name
+        self._first_robot = self.task.robot
         text = read_text(original, MAX_FILE_SIZE).replace("\r\n", "\n")
         self.document = document = tomlkit.parse(text.removeprefix(_HEADER))
         # The new task takes its name from its file, and is no longer the one that a study measured.
@@ -61,22 +61,21 @@ class Draft:
             self.document["robot"] = robot
         self._rebuild()
 
-    def keep_pace(self, old: Robot) -> None:
-        """Adapt what was written for the steps of an `old` robot, if this one's are shorter.
+    def keep_pace(self) -> None:
+        """Adapt what was written for the steps of the source's robot to those of this one.
 
-        Episodes last as many seconds as they did. A formula's `progress / 0.03`, where that was a
-        step at top speed, still comes to 1 at top speed.
+        Episodes last at least as many seconds as they did. A formula's `progress / 0.03`, where
+        that was a step at top speed, still comes to 1 at top speed.
         """
-        new = self.task.robot
-        if new.step_time >= old.step_time:
-            return
+        old, new = self._first_robot, self.task.robot
+        more = max(old.step_time / new.step_time, 1)
         for name, key in (
             ("episode", "steps"),
             ("evaluation", "goal_steps"),
             ("self_play", "steps"),
         ):
             if key in (part := table(self.document, name)):
-                part[key] = min(round(part[key] * old.step_time / new.step_time), MAX_STEPS)
+                part[key] = min(round(part[key] * more), MAX_STEPS)
 
         def by_new_stride(match: re.Match[str]) -> str:
             is_stride = math.isclose(float(match[1]), old.drive.speed * old.step_time)
@@ -159,9 +158,8 @@ def new_task(
     path = Path(name if Path(name).suffix.lower() == ".toml" else f"{name}.toml")
     draft = Draft(source or STARTER, path)
     if robot:
-        old = draft.task.robot
         draft.change_robot({"preset": str(Path(robot).resolve()) if is_kit_file(robot) else robot})
-        draft.keep_pace(old)
+        draft.keep_pace()
     if picture:
         _move_into(draft, Path(picture).resolve(), details)
     text = draft.text(lambda file: _way_to(file, path.parent))

@@ -29,10 +29,8 @@ FLOOR_SENSORS = ("floor", "color")
 BOUT_SECONDS = 10
 SUMO_GENERATIONS = 100
 """A whole class trains on one computer, and a kit with one sonar has little more to learn."""
-AVOID_SECONDS = 20
 BUMP = -20
 """With less, a robot with one sonar scrapes along corners; with much more, it circles."""
-DRIVE = "progress / {stride:.3g} * max(0, 1 - sqrt(abs(turn) / 200))"
 
 
 def write_task(room: Room, *, robot: str | Path, job: str, folder: Path, photos: Path) -> Path:
@@ -105,20 +103,19 @@ def _avoid(room: Room, robot: str, photos: Path) -> Draft:
     draft, margin = _with_robot("avoid", robot), _margin(room)
     machine, document = draft.task.robot, draft.document
     require_sensor(machine, RANGEFINDERS, "distance sensor, so it cannot see a wall coming")
+    draft.keep_pace()
     arena = room.arena(photos, margin)
     if room.start:
         # From one pose it would learn one route by heart.
         arena["start"] = {"connected_to": moved(room.start.at, margin)}
     draft.change_room(arena)
     draft.add_objects(room.objects(margin))
-    # The built-in figures suit a robot that takes long steps and sees all around its front.
-    stride = machine.drive.speed * machine.step_time
+    # The built-in figures suit a robot that sees all around its front.
     table(document, "rules", "bump")["reward"] = BUMP
-    table(document, "rules", "drive")["reward"] = DRIVE.format(stride=stride)
     table(document, "brain")["inputs"] = [
         name for name, sensor in machine.sensors.items() if sensor.kind in (*RANGEFINDERS, "bumper")
     ]
-    table(document, "episode").update(starts=16, steps=round(AVOID_SECONDS / machine.step_time))
+    table(document, "episode")["starts"] = 16
     return draft
 
 
