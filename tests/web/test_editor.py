@@ -177,6 +177,14 @@ def test_each_tool_by_mouse_then_undo_and_redo(edit):
     assert student.save() == changed and not student.page.evaluate("editor.unsaved")
 
 
+def test_undo_works_on_a_keyboard_of_another_alphabet(edit):
+    student = edit()
+    student.press("Lamp")
+    student.drag((1, 1))
+    student.page.dispatch_event("canvas", "keydown", {"key": "я", "code": "KeyZ", "ctrlKey": True})
+    assert not student.save().lamps
+
+
 def test_a_track_by_keyboard_alone(edit):
     student = edit()
     student.keys("Tab")

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from hardware.uno import compile_sketch
 from lesson_rig import serving
-from page_rig import SIZES, expect_counts, middle, resize, smallest_text, start, swipe
+from page_rig import SIZES, expect_counts, middle, resize, smallest_text, start, swipe, until
 from playwright.sync_api import expect
 
 import goodbot
@@ -89,6 +89,27 @@ def test_the_whole_way_on_a_tablet_from_joining_to_a_program_that_compiles(visit
     page.select_option("#test-room", label="Oval track")
     press(page, "Test it")
     expect(page.locator("#cover")).to_contain_text("Watch, or take the wheel", timeout=QUEUE)
+
+
+def test_what_is_drawn_while_a_room_is_on_its_way_is_not_lost(visit, run):
+    page = visit(run.remote, "#student:focus", **TABLET)
+    page.fill("#student", "Ada")
+    page.tap("#enter")
+    page.get_by_label("arduino", exact=True).tap()
+    page.tap("#draw")
+    held = []
+    page.route("**/rooms", lambda request: held.append(request), times=1)
+    press(page, "Save room")
+    until(page, lambda: held)
+    press(page, "Lamp")
+    page.tap("#editor canvas")
+    held[0].continue_()
+    expect(page.locator(".editor-message")).to_have_text("Saved.")
+    press(page, "Save room")
+    saved = page.get_by_role("radio", name="My room")
+    expect(saved).to_be_checked()
+    room = page.request.get(f"{page.url}rooms/{saved.get_attribute('value')}").json()
+    assert len(room["lamps"]) == 1
 
 
 def test_by_keyboard_a_student_trains_while_the_teacher_watches_pauses_and_races(visit, run):

@@ -3,6 +3,7 @@
 export const byId = (id) => document.getElementById(id);
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 export const spaced = (name) => name.replaceAll("_", " ");
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 // Reading a computed style in the middle of a frame makes the browser work out all styles again.
 const rootStyle = getComputedStyle(document.documentElement);
@@ -58,6 +59,12 @@ export function toast(text, { error = false, seconds = error ? 5 : 3 } = {}) {
   byId("toast").classList.toggle("error", error);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), seconds * 1000);
+}
+
+/** On a keyboard of another alphabet, a letter is the one in its place on an English keyboard. */
+export function keyOf({ key = "", code }) {
+  if (key.length !== 1) return key;
+  return (key > "~" && code.startsWith("Key") ? code.at(-1) : key).toLowerCase();
 }
 
 const noteInput = (device) => (document.body.dataset.input = device);

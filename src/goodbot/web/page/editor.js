@@ -1,6 +1,6 @@
 // The room editor. The page around it stores rooms and photos, through the callbacks that it gives.
 
-import { choose, clamp, say } from "./dom.js";
+import { choose, clamp, keyOf, same, say } from "./dom.js";
 import { Board } from "./editor-board.js";
 import { buildForm } from "./editor-form.js";
 import { FIRST_CORNERS, Marking, isMat, loadPhoto, straightened } from "./editor-photo.js";
@@ -11,8 +11,6 @@ import { TOOLS } from "./editor-tools.js";
 const MOST_UNDOS = 200;
 const THUMBNAIL_WIDTH = 480;
 const MARKING_HELP = "Move the four rings to the corners of your mat, and type its real width and height.";
-
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 /**
  * Fill `element` with an editor of `room`, which may be null. The host's callbacks are
@@ -99,7 +97,7 @@ class Editor {
 
   #shortcut(event) {
     if (event.target.matches("input") || this.#marking || event.altKey) return;
-    const [key, form] = [event.key.toLowerCase(), this.#form];
+    const [key, form] = [keyOf(event), this.#form];
     const buttons = event.ctrlKey || event.metaKey ? { z: event.shiftKey ? form.redo : form.undo, y: form.redo } : { [key]: form.tools[key - 1] };
     if (!buttons[key]) return;
     event.preventDefault();

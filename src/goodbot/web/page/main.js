@@ -4,7 +4,7 @@ import { withQuery } from "./ask.js";
 import { showSides } from "./bouts.js";
 import { Buttons } from "./buttons.js";
 import { drawChart } from "./chart.js";
-import { byId, choose, minutes, say, toast } from "./dom.js";
+import { byId, choose, keyOf, minutes, say, toast } from "./dom.js";
 import { Download } from "./download.js";
 import { Inside } from "./inside.js";
 import { Leading } from "./leading.js";
@@ -114,12 +114,6 @@ function actionFor(key) {
   if (key === "d" && !byId("download").hidden) return () => download.open();
   if (mode !== "replay" && /^[1-9]$/.test(key)) return () => tricks.call(Number(key));
   return mode === "teach" ? TEACHING_KEYS[key] : undefined;
-}
-
-/** On a keyboard of another alphabet, a letter is the one in its place on an English keyboard. */
-function keyOf({ key = "", code }) {
-  if (key.length !== 1) return key;
-  return (key > "~" && code.startsWith("Key") ? code.at(-1) : key).toLowerCase();
 }
 
 // Outside a window, a key means the same wherever the focus is. Enter works the focused button.

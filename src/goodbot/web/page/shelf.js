@@ -1,7 +1,7 @@
 // Choosing one of several things, such as a room by its picture. They are radio buttons underneath.
 
 import { ask } from "./ask.js";
-import { add } from "./dom.js";
+import { add, same } from "./dom.js";
 import { roomPicture } from "./editor.js";
 
 /** Add a choice to a group. Returns its label, for more to be put in it. */
@@ -46,7 +46,7 @@ export class Shelf {
 
   /** Show a list of rooms, with the one of the id `wanted` chosen if it is there. */
   show(rooms, wanted = this.chosen?.id) {
-    if (JSON.stringify(rooms) === JSON.stringify(this.#rooms) && wanted === this.chosen?.id) return;
+    if (same(rooms, this.#rooms) && wanted === this.chosen?.id) return;
     this.#rooms = rooms;
     const chosen = rooms.find(({ id }) => id === wanted) ?? rooms[0];
     this.#element.replaceChildren();

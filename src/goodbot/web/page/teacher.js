@@ -2,7 +2,7 @@
 
 import { ask } from "./ask.js";
 import { Contest } from "./contest.js";
-import { byId, say, toast } from "./dom.js";
+import { byId, keyOf, say, toast } from "./dom.js";
 import { Link } from "./link.js";
 import { Shelf } from "./shelf.js";
 import { Tiles } from "./tiles.js";
@@ -130,7 +130,7 @@ byId("tournament").onclick = async () => {
 };
 addEventListener("keydown", (event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-  if (event.code === "KeyP" && isPlain && !event.target.closest("dialog[open]")) toggleHold();
+  if (keyOf(event) === "p" && isPlain && !event.target.closest("dialog[open]")) toggleHold();
 });
 
 function drawFrame(milliseconds) {

@@ -1,7 +1,7 @@
 // A student's own page: pick a robot, a room and a job; draw rooms; find what was made before.
 
 import { ask, describePlace, remembered } from "./ask.js";
-import { add, addButton, byId, say, toast } from "./dom.js";
+import { add, addButton, byId, same, say, toast } from "./dom.js";
 import { mountEditor } from "./editor.js";
 import { addChoice, chosenIn, Shelf } from "./shelf.js";
 import { Works } from "./works.js";
@@ -113,12 +113,15 @@ function showEditor(isShown) {
 /** Draw a new room, or begin from one of the list. */
 async function draw(listed) {
   const room = listed ? await shelf.drawingOf(listed) : null;
+  let id = listed?.id;
   showEditor(true);
   editor = mountEditor(byId("editor"), {
     room,
     async save(room) {
-      await refresh(await ask("rooms", { room, id: listed?.id }));
-      closeEditor();
+      id = await ask("rooms", { room, id });
+      await refresh(id);
+      // On a slow network, more may have been drawn meanwhile.
+      if (same(editor?.room, room)) closeEditor();
     },
     uploadPhoto: (file) => ask("photos", file),
     photoUrl: shelf.photoUrl,
