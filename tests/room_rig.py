@@ -71,17 +71,13 @@ _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Rooms</ti
 <link rel="stylesheet" href="style.css"><link rel="stylesheet" href="editor.css">
 <script type="module" src="host.js"></script><body></body></html>"""
 
-_SCRIPT = """import { mountEditor } from "./editor.js";
-async function post(path, body) {
-  const answer = await fetch(path, { method: "POST", body });
-  if (!answer.ok) throw new Error(await answer.text());
-  return answer.json();
-}
+_SCRIPT = """import { ask } from "./ask.js";
+import { mountEditor } from "./editor.js";
 window.editor = mountEditor(document.body, {
-  room: await post("open"),
-  save: (room) => post("save", JSON.stringify(room)),
-  findLine: (room) => post("line", JSON.stringify(room)),
-  uploadPhoto: (file) => post("upload", file),
+  room: await ask("open", {}),
+  save: (room) => ask("save", room),
+  findLine: (room) => ask("line", room),
+  uploadPhoto: (file) => ask("upload", file),
   photoUrl: (name) => `photos/${name}`,
 });"""
 

@@ -265,6 +265,6 @@ def test_what_goes_wrong_is_said_in_words_and_the_drawing_stays(edit):
     expect(student.message).to_contain_text("This is a HEIC photo")
     student.page.context.set_offline(True)
     student.press("Save room")
-    expect(student.message).to_contain_text("did not answer")
+    expect(student.message).to_contain_text("Not connected")
     student.page.context.set_offline(False)
     assert student.save() == rooms.ready_made()["boxes"]

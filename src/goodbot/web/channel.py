@@ -40,7 +40,7 @@ class Channel:
         return self._floor[1]
 
     async def talk(
-        self, socket: web.WebSocketResponse, guest: Guest, more: Callable[[], Parts] = dict
+        self, socket: web.WebSocketResponse, guest: Guest, more: Callable[[], Parts]
     ) -> None:
         """Attend to a page until it closes. `more` gives further parts for it to keep current."""
         self.sockets[socket] = guest

@@ -2,6 +2,7 @@
 
 import { ask } from "./ask.js";
 import { add, addButton, byId, say } from "./dom.js";
+import { turned } from "./playback.js";
 import { Stage } from "./stage.js";
 
 const COUNTDOWN = 3;
@@ -14,8 +15,7 @@ const paintOf = (index) => `hsl(${(45 + 137.5 * index) % 360} 90% 65%)`;
 function poseAt({ poses, period }, seconds) {
   const place = Math.min(Math.max(seconds / period, 0), poses.length - 1);
   const [from, to, share] = [poses[Math.floor(place)], poses[Math.ceil(place)], place % 1];
-  const turn = ((((to[2] - from[2]) % 360) + 540) % 360) - 180;
-  return { x: from[0] + share * (to[0] - from[0]), y: from[1] + share * (to[1] - from[1]), heading: from[2] + share * turn };
+  return { x: from[0] + share * (to[0] - from[0]), y: from[1] + share * (to[1] - from[1]), heading: turned(from[2], to[2], share) };
 }
 
 const lengthOf = (robots) => Math.max(...robots.map(({ poses, period }) => (poses.length - 1) * period));

@@ -51,14 +51,28 @@ export function choose(buttons, isChosen) {
   [...buttons].forEach((button, index) => button.setAttribute("aria-pressed", isChosen(button, index)));
 }
 
+/** Put a message in a line that is kept for them. */
+export function tell(element, text, isError = false) {
+  say(element, text);
+  element.classList.toggle("error", isError);
+}
+
 let toastTimer;
 
 /** Say something for a few seconds, in the place that the page keeps free for it. */
 export function toast(text, { error = false, seconds = error ? 5 : 3 } = {}) {
-  byId("toast").textContent = text;
-  byId("toast").classList.toggle("error", error);
+  byId("toast").replaceChildren(); // So that a screen reader repeats it.
+  tell(byId("toast"), text, error);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => byId("toast").replaceChildren(), seconds * 1000);
+}
+
+export const complain = ({ message }) => toast(message, { error: true });
+
+/** The point under a pointer or a touch, on a canvas that is drawn through the matrix `view`. */
+export function pointOn(canvas, view, { clientX, clientY }) {
+  const box = canvas.getBoundingClientRect();
+  return view.inverse().transformPoint({ x: (clientX - box.left) * devicePixelRatio, y: (clientY - box.top) * devicePixelRatio });
 }
 
 /** On a keyboard of another alphabet, a letter is the one in its place on an English keyboard. */

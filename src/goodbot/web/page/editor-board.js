@@ -1,6 +1,6 @@
 // A canvas to draw on, where a finger, a mouse and the keyboard all make the same strokes.
 
-import { add, clamp, color, rem } from "./dom.js";
+import { add, clamp, color, pointOn, rem } from "./dom.js";
 import { inside } from "./editor-room.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -56,11 +56,7 @@ export class Board {
     this.redraw();
   }
 
-  /** The length on the sheet that a fingertip covers. */
-  get reach() {
-    return this.#unit;
-  }
-
+  /** The length of one rem on the sheet, which is also what a fingertip covers. */
   get #unit() {
     return (rem() * devicePixelRatio) / this.#view.a;
   }
@@ -79,10 +75,8 @@ export class Board {
     cancelAnimationFrame(this.#frame);
   }
 
-  #pointOf({ clientX, clientY }) {
-    const box = this.canvas.getBoundingClientRect();
-    const pixel = { x: (clientX - box.left) * devicePixelRatio, y: (clientY - box.top) * devicePixelRatio };
-    const { x, y } = this.#view.inverse().transformPoint(pixel);
+  #pointOf(event) {
+    const { x, y } = pointOn(this.canvas, this.#view, event);
     return inside([x, y], this.#sheet.size);
   }
 
@@ -108,7 +102,7 @@ export class Board {
       const step = this.#sheet.step / (event.shiftKey ? 5 : 1);
       this.cursor = this.cursor.map((value, axis) => value + step * ARROWS[event.key][axis]);
       this.#stroke?.push(this.cursor);
-      this.#sheet.cursorMoved(this.cursor, this.reach);
+      this.#sheet.cursorMoved(this.cursor, this.#unit);
     } else if (event.key === " " || event.key === "Enter") {
       if (!event.repeat) this.#toggle();
     } else if (event.key === "Escape" && this.#stroke) {
@@ -129,7 +123,7 @@ export class Board {
   #finish() {
     const stroke = this.#stroke;
     this.cancel();
-    this.#sheet.finish(stroke, this.reach);
+    this.#sheet.finish(stroke, this.#unit);
   }
 
   #draw() {

@@ -1,14 +1,13 @@
 // Draws a room in meters, with y up, on a canvas that is already scaled that way.
 // `unit` is the length of one rem of the screen, so that marks keep their size in any room.
 
+import { drawLamp } from "./bodies.js";
 import { color } from "./dom.js";
 import { between, centimeters, distance, ends, gridStep } from "./editor-room.js";
 import { joiningReach } from "./editor-tape.js";
 import { disc, drawRobot } from "./robot.js";
 
-const WALL = "#7d879e";
 const BLACK = "#232937";
-const FOUND = "#9478f5";
 const TAPE_WIDTH = 0.019;
 const BALL_RADIUS = 0.03;
 
@@ -50,7 +49,7 @@ export function cover(pen, picture, [width, height]) {
 export function drawRoom(pen, room, unit, { mat, found, grid = false } = {}) {
   const box = [0, 0, ...room.size];
   const fill = (spans, fillStyle) => spans.forEach((span) => Object.assign(pen, { fillStyle }).fillRect(...rectangle(span)));
-  Object.assign(pen, { strokeStyle: room.photo ? color("line") : WALL, lineWidth: 0.7 * unit }).strokeRect(...box);
+  Object.assign(pen, { strokeStyle: room.photo ? color("line") : color("wall"), lineWidth: 0.7 * unit }).strokeRect(...box);
   fill([box], "#fff");
   if (mat) cover(pen, mat, room.size);
   if (grid) drawGrid(pen, room, unit);
@@ -63,14 +62,11 @@ export function drawRoom(pen, room, unit, { mat, found, grid = false } = {}) {
   }
   if (found) {
     line(pen, found.points, "#fff", 0.36 * unit, found.closed);
-    line(pen, found.points, FOUND, 0.22 * unit, found.closed);
+    line(pen, found.points, color("trail"), 0.22 * unit, found.closed);
   }
-  fill(room.boxes, WALL);
-  for (const wall of room.walls) line(pen, ends(wall), WALL, 0.4 * unit);
-  for (const at of room.lamps) {
-    disc(pen, ...at, 0.75 * unit, "#f0a400");
-    disc(pen, ...at, 0.55 * unit, "#fffbe0");
-  }
+  fill(room.boxes, color("wall"));
+  for (const wall of room.walls) line(pen, ends(wall), color("wall"), 0.4 * unit);
+  for (const at of room.lamps) drawLamp(pen, ...at, 0.44 * unit);
   for (const at of room.balls) {
     const radius = Math.max(BALL_RADIUS, 0.45 * unit);
     disc(pen, ...at, radius + 0.1 * unit, "#fff");

@@ -1,6 +1,6 @@
 // The room editor. The page around it stores rooms and photos, through the callbacks that it gives.
 
-import { choose, clamp, keyOf, same, say } from "./dom.js";
+import { choose, clamp, keyOf, same, say, tell } from "./dom.js";
 import { Board } from "./editor-board.js";
 import { buildForm } from "./editor-form.js";
 import { FIRST_CORNERS, Marking, isMat, loadPhoto, straightened } from "./editor-photo.js";
@@ -128,9 +128,8 @@ class Editor {
     if (room.photo && this.#mat.of !== room.photo) this.#straighten(room.photo);
   }
 
-  #tell(text, isError = false) {
-    say(this.#form.message, text);
-    this.#form.message.classList.toggle("error", isError);
+  #tell(text, isError) {
+    tell(this.#form.message, text, isError);
   }
 
   #sheet(room, tool) {
@@ -187,8 +186,7 @@ class Editor {
     try {
       await work();
     } catch (error) {
-      // That is how `fetch` fails, in words that differ from browser to browser.
-      this.#tell(error instanceof TypeError ? "The teacher's computer did not answer. Try again." : error.message, true);
+      this.#tell(error.message, true);
     } finally {
       this.#form.root.setAttribute("aria-busy", (this.#isBusy = false));
     }

@@ -3,7 +3,7 @@
 // Every command says when it was made, on the lesson's own clock. A press that had no reply is
 // sent again over the next socket, and the lesson counts it once. Nothing else is sent twice.
 
-import { withQuery } from "./ask.js";
+import { remembered, withQuery } from "./ask.js";
 import { toast } from "./dom.js";
 
 const SILENCE_MILLISECONDS = 3000; // The lesson speaks at least once a second.
@@ -12,11 +12,7 @@ const RETRY_MILLISECONDS = 1000;
 /** A random name for this browser, so that Undo takes back its own presses, also after a reload. */
 function ownName() {
   const fresh = crypto.getRandomValues(new Uint32Array(2)).join("");
-  try {
-    return (localStorage.owner ??= fresh);
-  } catch {
-    return fresh; // The browser refuses storage.
-  }
+  return remembered("name") ?? remembered("name", fresh) ?? fresh;
 }
 
 export class Link {

@@ -2,6 +2,9 @@
 
 const CATCH_UP = 4; // The share of the gap to the lesson's clock that is closed in a second.
 
+/** The heading that is a share of the short way round from one to another, in degrees. */
+export const turned = (from, to, share) => from + share * (((to - from + 540) % 360) - 180);
+
 export class Playback {
   /** The lesson's second that is on the screen. */
   time = 0;
@@ -60,9 +63,7 @@ export class Playback {
     for (const name of this.#amounts) {
       signals[name] = from.signals[name] + share * (to.signals[name] - from.signals[name]);
     }
-    for (const name of this.#angles) {
-      signals[name] = from.signals[name] + share * (((to.signals[name] - from.signals[name] + 540) % 360) - 180);
-    }
+    for (const name of this.#angles) signals[name] = turned(from.signals[name], to.signals[name], share);
     return signals;
   }
 }

@@ -1,14 +1,12 @@
 // The big picture: the room, drawn once, and over it every body, the robot's trail and each press.
 
 import { drawBody, drawGlow, drawLamp, drawTarget, poseOf } from "./bodies.js";
-import { calm, clamp, color, rem, smallText, spaced } from "./dom.js";
+import { calm, clamp, color, pointOn, rem, smallText, spaced } from "./dom.js";
 import { describeReading } from "./senses.js";
 import { bodyRadius, disc, level } from "./robot.js";
 
 const BURST_SECONDS = 0.7;
 const TRAIL_PIECES = 12;
-const WALL = "#7d879e";
-const TRAIL = "#9478f5";
 
 const tint = (value) => color(value > 0 ? "good" : "bad");
 
@@ -44,7 +42,7 @@ export class Stage {
   set scene(scene) {
     this.#scene = scene;
     if (scene.arena) {
-      const [left, bottom, right, top] = scene.arena.view ?? scene.arena.bounds;
+      const [left, bottom, right, top] = scene.arena.view;
       this.#canvas.parentElement.style.setProperty("--shape", (right - left) / (top - bottom));
       this.#floor.src = this.#floorAddress();
     }
@@ -52,10 +50,8 @@ export class Stage {
   }
 
   /** The point in the room, in meters, under a pointer event or touch. */
-  pointAt({ clientX, clientY }) {
-    const box = this.#canvas.getBoundingClientRect();
-    const pixel = { x: (clientX - box.left) * devicePixelRatio, y: (clientY - box.top) * devicePixelRatio };
-    return this.#view.inverse().transformPoint(pixel);
+  pointAt(event) {
+    return pointOn(this.#canvas, this.#view, event);
   }
 
   /** The meters that one rem of the screen covers. */
@@ -93,7 +89,7 @@ export class Stage {
     }
     pen.globalAlpha = 1;
     if (this.carried) drawBody(pen, { ...(this.carried.other ?? robot), pose: this.carried }, size);
-    if (this.aim) drawTarget(pen, this.aim.x, this.aim.y, 0.3 * size, TRAIL);
+    if (this.aim) drawTarget(pen, this.aim.x, this.aim.y, 0.3 * size, color("trail"));
     if (this.trying) this.#drawDoubt(signals);
     this.#drawBurst(signals);
   }
@@ -156,7 +152,7 @@ export class Stage {
       pen.fill();
       return;
     }
-    const [left, bottom, right, top] = this.#scene.arena.view ?? this.#scene.arena.bounds;
+    const [left, bottom, right, top] = this.#scene.arena.view;
     const scale = Math.min((width - 2 * border) / (right - left), (height - 2 * border) / (top - bottom));
     const shift = [(width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2];
     this.#view = new DOMMatrix([scale, 0, 0, -scale, ...shift]);
@@ -169,12 +165,12 @@ export class Stage {
     const [left, bottom, right, top] = bounds;
     const box = [left, bottom, right - left, top - bottom];
     pen.lineCap = pen.lineJoin = "round";
-    pen.strokeStyle = WALL;
+    pen.strokeStyle = color("wall");
     pen.lineWidth = 2 * border;
     pen.strokeRect(...box);
     if (this.#floor.complete && this.#floor.naturalWidth) pen.drawImage(this.#floor, ...box);
     this.#drawGlows(pen, lights.map(({ at: [x, y], ...lamp }) => ({ lamp, pose: { x, y } })));
-    pen.fillStyle = WALL;
+    pen.fillStyle = color("wall");
     for (const corners of obstacles) {
       pen.beginPath();
       for (const corner of corners) pen.lineTo(...corner);
@@ -188,7 +184,7 @@ export class Stage {
     pen.lineWidth = border / 2;
     pen.stroke();
     for (const { at } of lights) drawLamp(pen, ...at, border);
-    if (target) drawTarget(pen, ...target, border, TRAIL);
+    if (target) drawTarget(pen, ...target, border, color("trail"));
   }
 
   #drawTrail(playback, signals) {
@@ -199,7 +195,7 @@ export class Stage {
     const fade = (time) => clamp(1 - (playback.time - time) / this.#scene.trail, 0, 1);
     pen.lineWidth = 0.25 * size;
     pen.lineJoin = "round";
-    pen.strokeStyle = TRAIL;
+    pen.strokeStyle = color("trail");
     const stride = Math.ceil(past.length / TRAIL_PIECES);
     for (let first = 0; first < past.length - 1; first += stride) {
       const piece = past.slice(first, first + stride + 1);
@@ -258,7 +254,7 @@ export class Stage {
     pen.arc(x, y, 1.25 * bodyRadius(this.#scene.body) + 0.4 * size, 0, 2 * Math.PI);
     pen.setLineDash([0.4 * size, 0.35 * size]);
     pen.lineWidth = 0.2 * size;
-    pen.strokeStyle = TRAIL;
+    pen.strokeStyle = color("trail");
     pen.stroke();
     pen.restore();
   }

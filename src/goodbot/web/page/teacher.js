@@ -2,7 +2,7 @@
 
 import { ask } from "./ask.js";
 import { Contest } from "./contest.js";
-import { byId, keyOf, say, toast } from "./dom.js";
+import { byId, complain, keyOf, say, tell, toast } from "./dom.js";
 import { Link } from "./link.js";
 import { Shelf } from "./shelf.js";
 import { Tiles } from "./tiles.js";
@@ -17,7 +17,6 @@ const contest = new Contest();
 const shelf = new Shelf(byId("shelf"), "mine/");
 new Link(update, () => say(byId("note"), "Not connected. Trying again."));
 
-const complain = ({ message }) => toast(message, { error: true });
 const post = (path, body = {}) => ask(path, body).catch(complain);
 
 function update(news) {
@@ -52,7 +51,8 @@ function showStudent({ number, name }) {
   };
   reveal(false);
   byId("reveal").onclick = async () => {
-    const link = await ask(`students/${number}/link`);
+    const link = await ask(`students/${number}/link`).catch(complain);
+    if (!link) return;
     byId("own-link").querySelector("img").src = `students/${number}/qr.svg`;
     Object.assign(byId("own-link").querySelector("a"), { href: link, textContent: link });
     reveal(true);
@@ -68,10 +68,7 @@ function showStudent({ number, name }) {
 /** Choose a room. `verb(room)` names the button, and `act(room)` is what it does. */
 async function pickRoom({ title, note, verb, act, wanted }) {
   const { rooms } = await ask("mine/state");
-  const showStatus = (words, isError = false) => {
-    say(byId("picking-status"), words);
-    byId("picking-status").classList.toggle("error", isError);
-  };
+  const showStatus = (words, isError) => tell(byId("picking-status"), words, isError);
   say(byId("picking-title"), title);
   say(byId("picking-note"), note);
   showStatus("");

@@ -1,7 +1,7 @@
 // A student's own page: pick a robot, a room and a job; draw rooms; find what was made before.
 
 import { ask, describePlace, remembered } from "./ask.js";
-import { add, addButton, byId, same, say, toast } from "./dom.js";
+import { add, addButton, byId, complain, same, say, tell, toast } from "./dom.js";
 import { mountEditor } from "./editor.js";
 import { addChoice, chosenIn, Shelf } from "./shelf.js";
 import { Works } from "./works.js";
@@ -36,14 +36,8 @@ async function poll() {
   setTimeout(poll, POLL_MILLISECONDS);
 }
 
-async function change(path) {
-  try {
-    await ask(path, {});
-    await refresh();
-  } catch ({ message }) {
-    toast(message, { error: true });
-  }
-}
+const change = (path) => ask(path, {}).then(() => refresh()).catch(complain);
+const showStatus = (words, isError) => tell(byId("beginning"), words, isError);
 
 function setUp() {
   const { student, is_teacher, robots, jobs } = state;
@@ -54,11 +48,6 @@ function setUp() {
   for (const name of robots) addChoice(byId("robots"), name, name === "playground" ? "playground (on screen only)" : name, name === robot);
   for (const { id, title } of jobs) addButton(byId("jobs"), title, () => begin(id)).classList.add("primary");
   showEditor(false);
-}
-
-function showStatus(words, isError = false) {
-  say(byId("beginning"), words);
-  byId("beginning").classList.toggle("error", isError);
 }
 
 async function begin(job) {
@@ -139,7 +128,7 @@ function closeEditor() {
 
 byId("shelf").onchange = showRoomButtons;
 byId("draw").onclick = () => draw(null);
-byId("change").onclick = () => draw(shelf.chosen).catch(({ message }) => toast(message, { error: true }));
+byId("change").onclick = () => draw(shelf.chosen).catch(complain);
 byId("delete-room").onclick = () => confirm(`Delete the room “${shelf.chosen.name}”?`) && change(`rooms/${shelf.chosen.id}/delete`);
 byId("close-editor").onclick = () => (!editor.unsaved || confirm("Go back without saving this room?")) && closeEditor();
 byId("leave").onclick = () => {
