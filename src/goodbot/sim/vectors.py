@@ -25,6 +25,12 @@ def _register_lanes() -> int:
     return 16 if "+avx512f" in get_host_cpu_features() else 8
 
 
+@functools.cache
+def _can_fuse() -> bool:
+    """Only old x86 processors cannot multiply and add in one instruction."""
+    return "-fma" not in get_host_cpu_features().split(",")
+
+
 class Vector(types.Type):
     """An array of parts, one register each. Given one wide vector, LLVM shuffles masks about."""
 
@@ -48,7 +54,7 @@ class Vector(types.Type):
         """As many lanes of another kind: "floats", "integers" or "mask"."""
         return Vector(kind, self.width)
 
-    def constant(self, number: int) -> ir.Value:
+    def constant(self, number: float) -> ir.Value:
         """One part."""
         return ir.Constant(self.part, [number] * self.part_width if self.width > 1 else number)
 
@@ -150,12 +156,12 @@ class Call:
             self.builder.store(fenced, address, align=4)
         return self.context.get_dummy_value()
 
-    def intrinsic(self, name: str, kind: Vector, part: ir.Value) -> ir.Value:
+    def intrinsic(self, name: str, kind: Vector, *parts: ir.Value) -> ir.Value:
         """One of LLVM's functions from floats to floats."""
         name = f"llvm.{name}.{f'v{kind.part_width}' * (kind.width > 1)}f32"
-        signature = ir.FunctionType(kind.part, [kind.part])
+        signature = ir.FunctionType(kind.part, [kind.part] * len(parts))
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
-        return self.builder.call(function, [part])
+        return self.builder.call(function, parts)
 
     def compare(self, symbol: str, pick: bool = False) -> ir.Value:
         """The mask of `first symbol second`; with `pick`, first where it holds, else second."""
@@ -191,12 +197,35 @@ _PAIRS = [(Vector, Vector), (Vector, types.Number), (types.Number, Vector)]
 _PAIRS += [(Vector, types.Boolean), (types.Boolean, Vector)]
 
 
+def _fused(call: Call, instruction: str, operands: tuple[list[ir.Value], ...]) -> ir.Value | None:
+    """A sum or a difference in one rounding, if either side has just been multiplied.
+
+    Left to choose, LLVM would fuse differently wherever a stage is pasted in, and round otherwise.
+    """
+
+    def signed(side: int, parts: list[ir.Value]) -> list[ir.Value]:
+        if side == 0 or instruction == "fadd":
+            return parts
+        return [call.builder.fsub(call.result.constant(-0.0), part) for part in parts]
+
+    for side in (0, 1):
+        if factors := getattr(call.values[side], "factors", None):
+            fuse = functools.partial(call.intrinsic, "fma", call.result)
+            rest = signed(1 - side, operands[1 - side])
+            return call.each(fuse, signed(side, factors[0]), factors[1], rest)
+    return None
+
+
 def _arithmetic(functions: list[Any], on_floats: str, on_integers: str) -> None:
     def emit(call: Call) -> ir.Value:
-        operation = getattr(call.builder, on_integers)
-        if call.result.kind == "floats":
-            operation = functools.partial(getattr(call.builder, on_floats), flags=["contract"])
-        return call.each(operation, call.parts(0, call.result), call.parts(1, call.result))
+        instruction = on_floats if call.result.kind == "floats" else on_integers
+        operands = call.parts(0, call.result), call.parts(1, call.result)
+        if instruction in ("fadd", "fsub") and (fused := _fused(call, instruction, operands)):
+            return fused
+        result = call.each(getattr(call.builder, instruction), *operands)
+        if instruction == "fmul" and _can_fuse():
+            result.factors = operands
+        return result
 
     for function in functions:
         define(function, lambda first, second: common(first, second), emit, *_PAIRS)
