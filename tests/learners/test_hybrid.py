@@ -20,10 +20,14 @@ def test_it_is_the_ga_and_then_crbp():
 
 def test_tuning_that_does_harm_is_not_kept():
     harmful = {**SHORT, "learners.crbp.punish_rate": 100, "learners.crbp.reward_rate": 0}
-    kept = goodbot.train(TASK, "hybrid", settings=harmful)
-    last = goodbot.train(TASK, "hybrid", settings=harmful | {"validation_starts": 0})
-    assert kept.evaluate().score > last.evaluate().score + 300
-    assert (np.diff([row["best_score"] for row in kept.history]) >= 0).all()
+    gains = []
+    for seed in range(4):
+        kept = goodbot.train(TASK, "hybrid", seed, settings=harmful)
+        last = goodbot.train(TASK, "hybrid", seed, settings=harmful | {"validation_starts": 0})
+        gains.append(kept.evaluate().score - last.evaluate().score)
+        assert (np.diff([row["best_score"] for row in kept.history]) >= 0).all()
+    assert min(gains) > 0
+    assert np.mean(gains) > 300
 
 
 def test_trials_side_by_side_equal_trials_alone():
