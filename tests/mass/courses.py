@@ -96,7 +96,7 @@ TUNING = {
         [(0.8 * math.sin(a), 0.4 * math.sin(2 * a)) for a in np.linspace(0, math.tau, 600)]
     ),
 }
-SET_ASIDE = {
+MORE_TUNING = {
     "clover": Course(_polar(lambda a: 0.58 + 0.13 * np.cos(4 * a))),
     "hairpin": Course(
         _smooth((0, 0), (0.7, -0.1), (1.4, 0), (1.5, 0.4), (1.1, 0.5), (0.7, 0.55), (0.7, 0.95),
@@ -105,6 +105,17 @@ SET_ASIDE = {
     "esses": Course(
         _smooth((0, 0), (0.8, -0.1), (1.7, 0), (1.9, 0.45), (1.6, 0.85), (1.25, 0.65), (0.9, 0.85),
                 (0.55, 0.65), (0.15, 0.85), (-0.15, 0.45))
+    ),
+}  # fmt: skip
+SET_ASIDE = {
+    "peanut": Course(_polar(lambda a: 0.52 + 0.23 * np.cos(2 * a) + 0.04 * np.sin(a))),
+    "boot": Course(
+        _smooth((0, 0), (0.7, -0.05), (1.4, 0), (1.55, 0.3), (1.25, 0.5), (0.85, 0.45), (0.6, 0.75),
+                (0.65, 1.2), (0.3, 1.35), (0, 1.1), (0.05, 0.55))
+    ),
+    "chicane": Course(
+        _smooth((0, 0), (0.4, -0.08), (0.75, -0.03), (1, 0.22), (1.4, 0.1), (1.75, 0.3), (1.7, 0.8),
+                (1.25, 0.95), (0.75, 0.75), (0.25, 0.95), (-0.15, 0.8), (-0.22, 0.35))
     ),
 }  # fmt: skip
 """No setting of goodbot was chosen by a result on these."""
