@@ -77,7 +77,6 @@ class Company:
 
     def __init__(self, program: Program, world: World, group: BodyGroup) -> None:
         self.program, self.world, self._group, self.roster = program, world, group, world.roster
-        self.can_meet = world.can_meet
 
     def _bands(self, name: str) -> NDArray[np.int32]:
         return self.world.bands(self.roster.bodies_named(name, self._group))

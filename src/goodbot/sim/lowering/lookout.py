@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from goodbot.sim.lowering.bodies import Company
-from goodbot.sim.program import Program
 from goodbot.sim.rows import ZERO
 from goodbot.sim.stages import neighbors, sensors, shapes, sights, strips
 from goodbot.tasks.sensors import LightSensor, Pixel, RangeSensor, Reading, Sight
@@ -24,10 +23,9 @@ class Lookout:
     `read` is all their sensors that are read. Positions may be off by `rounding` meters.
     """
 
-    def __init__(
-        self, program: Program, company: Company, read: Sequence[Reading], rounding: float
-    ) -> None:
-        self._program, self.company, world = program, company, company.world
+    def __init__(self, company: Company, read: Sequence[Reading], rounding: float) -> None:
+        program, world = company.program, company.world
+        self._program, self.company = program, company
         self._add = partial(program.add, "sense")
         self._bands, self._shapes = world.bands(world.solids), world.shapes
         self._widest = self._shapes[:, shapes.OUTER_RADIUS].max() + 4 * rounding
@@ -78,7 +76,7 @@ class Lookout:
 
     def cast(self, arena: int | None, sensor: Ranged | None = None) -> int:
         """Shorten the ray that has been aimed to the first body. Returns the row of its mark."""
-        if not self.company.can_meet:
+        if not self.company.world.can_meet:
             return ZERO
         mark, listed = self._program.row("ray.mark"), self._neighbors(arena, sensor)
         self._add(sights.cast_at_bodies, mark, listed, self._bands, self._shapes, arena=arena)
@@ -88,7 +86,7 @@ class Lookout:
         """Shorten it to the nearest body in a sensor's cone."""
         if not sensor.spread:
             self.cast(arena, sensor)
-        elif self.company.can_meet:
+        elif self.company.world.can_meet:
             half = math.radians(sensor.spread / 2)
             cos, sin = math.cos(half), math.sin(half)
             listed = self._neighbors(arena, sensor, half_width=sensor.reach * sin)

@@ -90,7 +90,7 @@ class Optics:
         for row, (lamp, carrier) in zip(count(first, 3), lamps, strict=False):
             light: dict[str, Any] = {"strength": lamp.strength, "falloff": lamp.half_distance**-2}
             # A carried lamp is on top of its body, and shines over the others.
-            is_hidden_by_bodies = carrier is None and self.company.can_meet
+            is_hidden_by_bodies = carrier is None and self.company.world.can_meet
             is_shaded = not self.layout.is_box or is_hidden_by_bodies
             way = self.program.row("lamp.way") if is_shaded or carrier is not None else ZERO
             if carrier is not None:

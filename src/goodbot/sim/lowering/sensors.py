@@ -50,8 +50,10 @@ def lower_sensors(
     robot, rows = task.robot, program.rows
     slices = np.reshape([_slice(b.angle, b.spread) for b in robot.bumpers.values()], (-1, 3))
     if not needed.isdisjoint([*robot.bumpers, "touching"]):
-        for stage in [sensors.bumpers, *([pushing.bump_bodies] if company.can_meet else [])]:
-            program.add("sense", stage, rows["touching"] - len(slices), slices)
+        first = rows["touching"] - len(slices)
+        program.add("sense", sensors.bumpers, first, slices)
+        if company.world.can_meet:
+            program.add("sense", pushing.bump_bodies, first, slices)
     if "heading" in needed:
         program.add("sense", sensors.direction, rows["heading"], COS)
     aims = {n: s.toward for n, s in robot.sensors.items() if isinstance(s, Compass) and n in needed}
@@ -60,7 +62,7 @@ def lower_sensors(
     compasses = [name for name, toward in aims.items() if not toward]
     need_target = sorted(needed & {*compasses, "target_distance", "target_bearing"})
     read = [sensor for name, sensor in robot.readings.items() if name in needed]
-    lookout = Lookout(program, company, read, rounding=max(walls.rounding for walls in arenas))
+    lookout = Lookout(company, read, rounding=max(walls.rounding for walls in arenas))
     by_period = defaultdict(list)
     for name, sensor in robot.sensors.items():
         if not isinstance(sensor, Bumper) and not needed.isdisjoint(robot.readings_of(name)):
