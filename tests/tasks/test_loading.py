@@ -219,3 +219,23 @@ def test_a_presets_parts_can_be_left_out(tmp_path):
     )
     assert list(task.robot.sensors) == list(task.wiring.sensors) == ["floor_left", "floor_right"]
     assert list(task.wiring.buttons) == ["punish"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "reward"),
+    [
+        ({}, "progress / 0.03"),
+        ({"robot.drive.speed": "50 cm/s", "robot.step_time": "20 ms"}, "progress / 0.01"),
+        ({"robot.preset": "e-puck"}, "progress / 0.0064"),
+        ({"signals.stride": "2 * speed"}, "progress / stride"),
+    ],
+)
+def test_a_stride_is_a_step_at_top_speed_unless_a_signal_has_the_name(changes, reward):
+    task = goodbot.load_task("avoid", changes=changes)
+    assert task.rules["drive"].reward.startswith(f"{reward} *")
+    assert task.changed({"robot.drive.speed": 0.1}).rules == task.rules
+
+
+def test_a_mistake_in_the_robot_is_named_where_rules_need_its_stride():
+    with pytest.raises(InputError, match=r"avoid: robot\.step_time"):
+        goodbot.load_task("avoid", changes={"robot.step_time": -1})

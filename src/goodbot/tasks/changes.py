@@ -69,7 +69,8 @@ def build(
         moving.require_same_parts(before, content, source)
     # Only a stored task states its format.
     stored = before if "format" in before else {}
-    return _checked(model, _with_progress_along_course(content, stored), source)
+    content = _with_stride(_with_progress_along_course(content, stored), source)
+    return _checked(model, content, source)
 
 
 def with_changes(content: Content, changes: Mapping[str, Any]) -> Content:
@@ -236,22 +237,43 @@ def _with_progress_along_course(content: Content, stored: Content) -> Content:
 
     A formula that is as it was `stored` already says what was meant, and keeps its scores.
     """
-    arenas = all_arenas_in(content)
-    named = [table(content, "signals"), table(content, "state"), table(content, "robot", "sensors")]
-    named += [table(arena, "regions") for arena in arenas]
     # A task that has its own signal of one of their names gets no signals of the course.
-    is_shadowed = any(name in names for name in signals.COURSE for names in named)
-    if is_shadowed or not all(arena.get("line") or arena.get("course") for arena in arenas):
+    is_shadowed = not _own_signals(content).isdisjoint(signals.COURSE)
+    has_course = all(arena.get("line") or arena.get("course") for arena in all_arenas_in(content))
+    if is_shadowed or not has_course:
         return content
+    return _reworded(content, "progress", "course_progress", stored)
 
-    def along(part: object, kept: object) -> object:
+
+def _with_stride(content: Content, source: object) -> Content:
+    """Fill in `stride`, the meters of one step at top speed, unless a signal has that name.
+
+    As a number it stays the same when a brain is measured on a slower or a faster robot.
+    """
+    if "stride" in _own_signals(content) or _reworded(content, "stride", "", {}) == content:
+        return content
+    robot = _Kit.parse({"robot": table(content, "robot")}, source).robot
+    return _reworded(content, "stride", f"{robot.drive.speed * robot.step_time:g}", {})
+
+
+def _own_signals(content: Content) -> set[str]:
+    named = [table(content, "signals"), table(content, "state")]
+    named += [table(content, "robot", key) for key in ("sensors", "actions")]
+    named += [table(arena, "regions") for arena in all_arenas_in(content)]
+    return {name for names in named for name in names}
+
+
+def _reworded(content: Content, name: str, words: str, stored: Content) -> Content:
+    """With `words` in place of a name in each rule and signal that is not as it was `stored`."""
+
+    def reword(part: object, kept: object) -> object:
         if isinstance(part, dict):
-            return {key: along(value, table(kept).get(key)) for key, value in part.items()}
+            return {key: reword(value, table(kept).get(key)) for key, value in part.items()}
         is_typed = isinstance(part, str) and part != kept
-        return re.sub(r"\bprogress\b", "course_progress", str(part)) if is_typed else part
+        return re.sub(rf"\b{name}\b", words, str(part)) if is_typed else part
 
     formulas = content.keys() & {"rules", "signals"}
-    return content | {key: along(content[key], stored.get(key)) for key in formulas}
+    return content | {key: reword(content[key], stored.get(key)) for key in formulas}
 
 
 def _checked(model: type[_Task], content: Content, source: object) -> _Task:

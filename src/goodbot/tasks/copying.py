@@ -1,8 +1,6 @@
 """A new task file to edit, made from the starter or from any other task."""
 
-import math
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +22,6 @@ from goodbot.tasks.upgrading import upgraded
 
 STARTER = Path(__file__).with_name("starter.toml")
 
-_BY_STRIDE = re.compile(r"\bprogress / (\d+\.\d+)\b")
 _INDENT = "    "
 _ITEMS_A_LINE = 4
 _HEADER = """\
@@ -40,7 +37,7 @@ class Draft:
         """`name` is what errors call it."""
         original = find_task(source)
         self.task, self._name = load_task(source), name
-        self._first_robot = self.task.robot
+        self._first_step_time = self.task.robot.step_time
         text = read_text(original, MAX_FILE_SIZE).replace("\r\n", "\n")
         self.document = document = tomlkit.parse(text.removeprefix(_HEADER))
         # The new task takes its name from its file, and is no longer the one that a study measured.
@@ -61,14 +58,9 @@ class Draft:
             self.document["robot"] = robot
         self._rebuild()
 
-    def keep_pace(self) -> None:
-        """Adapt what was written for the steps of the source's robot to those of this one.
-
-        Episodes last at least as many seconds as they did. A formula's `progress / 0.03`, where
-        that was a step at top speed, still comes to 1 at top speed.
-        """
-        old, new = self._first_robot, self.task.robot
-        more = max(old.step_time / new.step_time, 1)
+    def keep_durations(self) -> None:
+        """Give episodes more steps, if that is needed to last as many seconds as the source's."""
+        more = max(self._first_step_time / self.task.robot.step_time, 1)
         for name, key in (
             ("episode", "steps"),
             ("evaluation", "goal_steps"),
@@ -76,14 +68,6 @@ class Draft:
         ):
             if key in (part := table(self.document, name)):
                 part[key] = min(round(part[key] * more), MAX_STEPS)
-
-        def by_new_stride(match: re.Match[str]) -> str:
-            is_stride = math.isclose(float(match[1]), old.drive.speed * old.step_time)
-            return f"progress / {new.drive.speed * new.step_time:g}" if is_stride else match[0]
-
-        for rule in table(self.document, "rules").values():
-            if isinstance(formula := table(rule).get("reward"), str) and _BY_STRIDE.search(formula):
-                rule["reward"] = _BY_STRIDE.sub(by_new_stride, formula)
         self._rebuild()
 
     def change_room(self, arena: Content) -> None:
@@ -159,7 +143,7 @@ def new_task(
     draft = Draft(source or STARTER, path)
     if robot:
         draft.change_robot({"preset": str(Path(robot).resolve()) if is_kit_file(robot) else robot})
-        draft.keep_pace()
+        draft.keep_durations()
     if picture:
         _move_into(draft, Path(picture).resolve(), details)
     text = draft.text(lambda file: _way_to(file, path.parent))

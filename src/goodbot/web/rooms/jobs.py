@@ -103,7 +103,7 @@ def _avoid(room: Room, robot: str, photos: Path) -> Draft:
     draft, margin = _with_robot("avoid", robot), _margin(room)
     machine, document = draft.task.robot, draft.document
     require_sensor(machine, RANGEFINDERS, "distance sensor, so it cannot see a wall coming")
-    draft.keep_pace()
+    draft.keep_durations()
     arena = room.arena(photos, margin)
     if room.start:
         # From one pose it would learn one route by heart.
