@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hardware.micropython import HostBoard
 from typer.testing import CliRunner
@@ -61,6 +62,18 @@ def test_sense_learn_drive_and_export(robot):
     assert "left for you to fill in" in goodbot_says("export a --to arduino --out sketch")
     with pytest.raises(InputError, match="did you mean 'arduino'"):
         goodbot_says("export a --to ardino --out other")
+
+
+def test_learning_goes_on_from_a_brains_file_and_begins_afresh_from_a_calibration(robot):
+    learn = f"--learn --serial {robot.port} --steps 1"
+    brain = goodbot.blank_brain(goodbot.load_task("mine.toml"))
+    brain.with_genome(np.full_like(brain.genome, 20)).save("sure.json")
+    goodbot_says(f"drive sure.json --task mine.toml {learn} --out a")
+    assert goodbot.load_brain("a").genome.min() > 15
+
+    Path("sheet.csv").write_text("name,distance (cm),reading\nsonar,10,112\nsonar,70,731\n")
+    goodbot_says("calibrate mine.toml --csv sheet.csv --out fit")
+    assert goodbot_json(f"drive fit {learn} --out b")["steps"] == 1
 
 
 @pytest.mark.parametrize(

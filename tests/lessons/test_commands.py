@@ -37,7 +37,7 @@ def test_any_kept_brain_plays_in_the_task_of_its_folder(served, kept):
     play("a")
     assert [lesson.showing for lesson in served] == kept
     shutil.copy("a/kept-1.json", "mine.json")
-    with pytest.raises(InputError, match="name its robot with --task"):
+    with pytest.raises(InputError, match="add --task"):
         play("mine.json")
     play("mine.json", task="color-floor")
     assert served[-1].showing == kept[0]

@@ -91,3 +91,7 @@ def test_bad_input_is_named_and_leaves_nothing(arguments, message):
     with pytest.raises(goodbot.InputError, match=message):
         show(*arguments)
     assert not list(Path().iterdir())
+
+
+def test_one_wall_is_counted_in_the_singular():
+    assert ", 1 wall\n" in show("carbot", "--set", "arena.walls=[[0, 0, 0.1, 0.1]]")

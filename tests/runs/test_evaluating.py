@@ -48,3 +48,10 @@ def test_a_brain_is_measured_in_a_task_with_its_own_robot_put_in(tmp_path):
     goodbot.train("line", settings=settings).brain.save(file := tmp_path / "brain.json")
     result = evaluate(file, "--task", "line", "--set", "robot.preset=cutebot", "--json")
     assert json.loads(result)["distance"] > 0
+
+
+def test_a_brains_file_is_measured_in_the_task_beside_it(tmp_path):
+    assert evaluate(BY_A_PERSON / "brain.json") == evaluate(BY_A_PERSON)
+    goodbot.load_brain(BY_A_PERSON).save(tmp_path / "alone.json")
+    with pytest.raises(goodbot.InputError, match="add --task"):
+        evaluate(tmp_path / "alone.json")

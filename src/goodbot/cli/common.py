@@ -22,6 +22,7 @@ TaskName = Annotated[
     str, Argument(metavar="TASK", help="A built-in task (see `goodbot tasks`) or a TOML file.")
 ]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run folder.")]
+SavedBrain = Annotated[Path, Argument(metavar="DIR|BRAIN", help="A run folder, or a brain's file.")]
 Condition = Annotated[str | None, Option(metavar="NAME", help="One of the task's variants.")]
 BrainKind = Annotated[
     str | None,
@@ -39,6 +40,10 @@ Settings = Annotated[
         metavar="KEY=VALUE",
         help="A setting of the learner (generations=50) or of the task (brain.hidden=8).",
     ),
+]
+TaskSettings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A setting of the task (episode.steps=500)."),
 ]
 LearnerName = Annotated[
     str | None,
@@ -90,6 +95,33 @@ def other_task(
     if condition and not task:
         raise InputError("--condition needs --task: a run folder holds its task in one condition")
     return load_task(task, condition, changes) if task else None
+
+
+def task_of_brain(
+    source: str | Path,
+    task: str | None,
+    condition: str | None = None,
+    changes: dict[str, Any] | None = None,
+) -> "Task":
+    """The task that --task names, or else that of the run folder that holds a brain."""
+    from goodbot.runs.folder import RunFolder
+    from goodbot.tasks.loading import as_task
+
+    if other := other_task(task, condition, changes):
+        return other
+    if is_brain_file(source) and not is_run(folder_of(source)):
+        raise InputError(f"{source}: a brain's file does not describe its robot; add --task TASK")
+    return as_task(RunFolder(folder_of(source)).task(), changes=changes)
+
+
+def is_brain_file(source: str | Path) -> bool:
+    """Whether this names a brain's file, where a run folder or a task would do too."""
+    return Path(source).suffix.lower() == ".json" and not Path(source).is_dir()
+
+
+def folder_of(source: str | Path) -> Path:
+    """A folder itself, or the one that a brain's file is in."""
+    return Path(source).parent if is_brain_file(source) else Path(source)
 
 
 def is_run(source: str | Path) -> bool:

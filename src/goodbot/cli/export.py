@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from goodbot.cli.common import Json, TaskName, print_json
+from goodbot.cli.common import Json, SavedBrain, TaskName, print_json, task_of_brain
 from goodbot.errors import InputError
 
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder for the code.")]
@@ -16,7 +16,7 @@ OtherTask = Annotated[
 
 
 def export(
-    source: Annotated[Path, Argument(metavar="DIR|BRAIN", help="A run folder, or a brain's file.")],
+    source: SavedBrain,
     to: Annotated[
         str, Option(metavar="TARGET", help="c, arduino, micropython, makecode or pybricks.")
     ],
@@ -32,14 +32,9 @@ def export(
     from goodbot.brains import load_brain
     from goodbot.hardware.export import export
     from goodbot.hardware.export.sizes import room_on
-    from goodbot.runs.folder import RunFolder
-    from goodbot.tasks import load_task
 
     _require_found(source)
-    brain, folder = load_brain(source), source if source.is_dir() else source.parent
-    if not task and folder != source and not (folder / "task.toml").is_file():
-        raise InputError(f"{source}: a brain's file does not describe its robot; add --task TASK")
-    loaded = load_task(task) if task else RunFolder(folder).task()
+    brain, loaded = load_brain(source), task_of_brain(source, task)
     result = export(loaded, brain, to, out, board)
     if as_json:
         size = result.size._asdict() if result.size else None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Seed, is_run, other_task
+from goodbot.cli.common import Condition, Seed, folder_of, is_brain_file, is_run, task_of_brain
 from goodbot.cli.serving import Host, NoBrowser, Port, progress_bars
 from goodbot.errors import InputError
 
@@ -30,13 +30,11 @@ def play(
     """Watch a saved brain, or drive a task's robot by keyboard, alone or against an opponent."""
     from goodbot.lessons.lesson import Lesson
     from goodbot.lessons.playing import Player
-    from goodbot.runs.folder import RunFolder
     from goodbot.tasks import load_task
     from goodbot.web import server
     from goodbot.web.bouts import playroom
     from goodbot.web.classroom import Classroom
 
-    folder = Path(source) if Path(source).is_dir() else Path(source).parent
     taught = None
     if replay:
         if task or against or condition or seed:
@@ -46,23 +44,22 @@ def play(
             )
         with progress_bars() as progress:
             lesson = Lesson.replay(source, progress=progress)
-    elif task or is_run(source) or source.endswith(".json"):
-        if not (task or is_run(folder)):
-            raise InputError(f"{source}: this is not in a run folder; name its robot with --task")
-        loaded = other_task(task, condition) or RunFolder(folder).task()
-        lesson, taught = Lesson(loaded, Player, seed, start=source), _taught(folder, Path(source))
+    elif task or is_run(source) or is_brain_file(source):
+        lesson = Lesson(task_of_brain(source, task, condition), Player, seed, start=source)
+        taught = _taught(Path(source))
     else:
         lesson = Lesson(load_task(source, condition), Player, seed)
     classroom = Classroom(lesson, "replay") if replay else playroom(lesson, taught, against)
     server.serve(classroom, host, port, not no_browser)
 
 
-def _taught(folder: Path, source: Path) -> str | None:
+def _taught(source: Path) -> str | None:
     """What a brain was taught, in words or "". None if it learned from its task's rules."""
     from goodbot.files import read_json
     from goodbot.lessons.folder import SUMMARY_NAME
     from goodbot.runs.folder import RunFolder
 
+    folder = folder_of(source)
     details = RunFolder(folder).details() if is_run(folder) else {}
     if details.get("kind") != "lesson" and not details.get("reward"):
         return None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Json, Settings, print_json
+from goodbot.cli.common import Condition, Json, TaskSettings, print_json
 from goodbot.errors import InputError, unknown
 
 KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -32,7 +32,7 @@ def show(
         ),
     ] = None,
     condition: Condition = None,
-    settings: Settings = None,
+    settings: TaskSettings = None,
     width: Annotated[
         str | None,
         Option(metavar="LENGTH", help="The real width of a wall picture, such as 2.5 or 80cm."),
@@ -81,7 +81,8 @@ def show(
 
 def _in_words(facts: dict[str, Any], note: str) -> str:
     cells = [f"{count:,} {state} cells" for state, count in facts.get("cells", {}).items()]
-    walls = [f"{facts['walls']:,} walls"] if facts["walls"] else []
+    count = facts["walls"]
+    walls = [f"{count:,} {'wall' if count == 1 else 'walls'}"] if count else []
     if course := facts.get("course"):
         walls.append(f"a {course['length']:.2f} m {'loop' if course['closed'] else 'open course'}")
     return ", ".join([f"{facts['width']:g} × {facts['height']:g} m{note}", *walls, *cells])

@@ -6,7 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Json, Out, Seed, Settings, TaskName, print_json, print_table
+from goodbot.cli.common import (
+    Json,
+    Out,
+    Seed,
+    Settings,
+    TaskName,
+    is_brain_file,
+    print_json,
+    print_table,
+    task_of_brain,
+)
 from goodbot.cli.export import OtherTask
 from goodbot.errors import InputError
 
@@ -49,7 +59,8 @@ def sense(task: TaskName, serial: Serial = "auto", as_json: Json = False) -> Non
 
 def drive(
     source: Annotated[
-        str, Argument(metavar="DIR", help="A run folder; with --learn, a task will do.")
+        str,
+        Argument(metavar="DIR|BRAIN", help="A run folder or a brain; with --learn, a task too."),
     ],
     serial: Serial = "auto",
     steps: Annotated[
@@ -68,22 +79,19 @@ def drive(
     from goodbot.brains import blank_brain, load_brain
     from goodbot.hardware.transplant import transplant
     from goodbot.learners.crbp import Crbp
-    from goodbot.runs.folder import RunFolder
     from goodbot.runs.settings import learner_settings, sort_settings
-    from goodbot.tasks.loading import as_task, parse_settings
+    from goodbot.tasks.loading import load_task, parse_settings
 
     of_task, of_crbp = sort_settings("crbp", Crbp.Settings, parse_settings(settings or []))
     if of_crbp and not learn:
         raise InputError(f"{min(of_crbp)}: this is not a key of the task; CRBP's need --learn")
-    from_scratch = learn and not Path(source).is_dir()
-    given = task or (source if from_scratch else RunFolder(Path(source)).task())
-    loaded = as_task(given, changes=of_task)
-    crbp = learner_settings(loaded, "crbp", Crbp.Settings, of_crbp)
-    if from_scratch:
+    if learn and not (is_brain_file(source) or Path(source, "brain.json").is_file()):
+        loaded = load_task(task or source, changes=of_task)
         brain = blank_brain(loaded)
         brain = brain.with_genome(brain.random_genomes(np.random.default_rng(seed), 1)[0])
     else:
-        brain = load_brain(source)
+        loaded, brain = task_of_brain(source, task, changes=of_task), load_brain(source)
+    crbp = learner_settings(loaded, "crbp", Crbp.Settings, of_crbp)
     reinforcement = crbp.reinforcement(loaded, brain) if learn else None
     result = transplant(
         loaded, brain, serial, steps, reinforcement=reinforcement, seed=seed, out=out, progress=True

@@ -15,18 +15,21 @@ from goodbot.cli.common import (
     LearnerName,
     Out,
     RewardName,
+    SavedBrain,
     Scheduler,
     Seed,
     Settings,
     StartFrom,
     TaskName,
+    TaskSettings,
     Threads,
     chosen_settings,
+    folder_of,
     is_run,
     only_json,
-    other_task,
     print_json,
     print_table,
+    task_of_brain,
 )
 from goodbot.cli.reproduce import resume_study
 from goodbot.cli.serving import Host, NoBrowser, Port
@@ -121,13 +124,10 @@ def _resume_training(folder: Path, as_json: bool, **options: Any) -> None:
 
 
 def evaluate(
-    folder: Folder,
+    source: SavedBrain,
     task: Annotated[str | None, Option(metavar="TASK", help="Measure it in another task.")] = None,
     condition: Condition = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change the task: evaluation.starts=500."),
-    ] = None,
+    settings: TaskSettings = None,
     reward: RewardName = None,
     seed: Seed = 0,
     as_json: Json = False,
@@ -137,12 +137,10 @@ def evaluate(
     from goodbot.brains import load_brain
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
-    from goodbot.tasks.loading import as_task
 
-    changes = _for_evaluation(chosen_settings(settings, None))
-    loaded = other_task(task, condition, changes)
-    loaded = loaded or as_task(RunFolder(folder).task(), changes=changes)
-    _check_changes(loaded, brain := load_brain(folder), changes)
+    changes, folder = _for_evaluation(chosen_settings(settings, None)), folder_of(source)
+    loaded, brain = task_of_brain(source, task, condition, changes), load_brain(source)
+    _check_changes(loaded, brain, changes)
     header = RunFolder(folder).details() if is_run(folder) else {}
     if header.get("kind") == "training" and not (folder / "result.json").exists():
         warn(f"{folder} has not finished, so this is its best brain so far")
