@@ -9,6 +9,7 @@ import goodbot
 from goodbot import InputError
 from goodbot.tasks import built_in
 from goodbot.tasks.copying import STARTER, new_task
+from goodbot.tasks.kits import PRESETS
 
 
 @pytest.mark.parametrize("source", built_in())
@@ -47,6 +48,12 @@ def test_a_robot_with_shorter_steps_gets_as_many_seconds_and_as_much_for_top_spe
     full_ahead = goodbot.blank_brain(task).model_copy(update={"output_bias": [30.0, 30.0]})
     trace = goodbot.record(task, full_ahead, 50, 40)
     assert np.median(trace["reward"][:, -1]) == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("preset", built_in(PRESETS))
+def test_a_robot_alone_is_enough_for_a_task(preset, tmp_path):
+    task = goodbot.load_task(new_task(tmp_path / "a", robot=preset))
+    assert task.robot == goodbot.load_task("line", changes={"robot.preset": preset}).robot
 
 
 def test_a_robot_with_longer_steps_gets_as_many_of_them(tmp_path):

@@ -36,7 +36,11 @@ def new(
     name: Annotated[str, Argument(metavar="NAME", help="The file to write, NAME.toml.")],
     source: Annotated[
         str | None,
-        Option("--from", metavar="TASK", help="Copy a built-in task or a TOML file."),
+        Option(
+            "--from",
+            metavar="TASK",
+            help="Copy a built-in task or a TOML file. Default: a starter, or with --robot avoid.",
+        ),
     ] = None,
     robot: Annotated[
         str | None, Option(metavar="PRESET", help="Another robot: a preset, or a kit's .toml file.")

@@ -129,6 +129,7 @@ def new_task(
 ) -> Path:
     """Write NAME.toml, which must not exist yet. The source's comments are kept.
 
+    Without a `source` it is the starter, or for another robot `avoid`.
     `robot` is a preset to take the place of its robot, and `picture` shows a room to take the
     place of its own: a floor if the source's is painted, or else walls. `width` is its real width.
     In a slanted photo, `corners` are the pixels of a rectangle of that width and `height`.
@@ -140,7 +141,8 @@ def new_task(
     if details and not picture:
         raise InputError(f"--{next(iter(details))} describes a --picture; give that too")
     path = Path(name if Path(name).suffix.lower() == ".toml" else f"{name}.toml")
-    draft = Draft(source or STARTER, path)
+    # The starter's rules read light sensors, which no preset has.
+    draft = Draft(source or ("avoid" if robot else STARTER), path)
     if robot:
         draft.change_robot({"preset": str(Path(robot).resolve()) if is_kit_file(robot) else robot})
         draft.keep_durations()
