@@ -93,6 +93,7 @@ async def test_names_are_tidied_and_the_teacher_says_who_stays(tmp_path, monkeyp
         assert (await ada.get("state"))["student"] == "../Ada <b>"
         for name, why in (
             ("../ADA\u200b <B>", "taken"),
+            ("teacher", "taken"),
             ("\u200b", "1 to 24"),
             ("x" * 25, "1 to 24"),
         ):

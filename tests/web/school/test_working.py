@@ -128,7 +128,9 @@ async def test_a_photo_becomes_a_track_that_is_trained_on_raced_and_handed_in(ru
         workers = psutil.Process(run.process.pid).children()
         assert sum(worker.nice() == 19 for worker in workers) >= 1
 
-        number = await teacher.post("contests", job="line", room="ready-oval")
+        races = (teacher.post("contests", job="line", room="ready-oval") for _ in range(2))
+        number, next_number = await asyncio.gather(*races)
+        assert number != next_number
         first, second = (await teacher.get(f"contests/{number}.json"))["robots"]
         assert {first["name"], second["name"]} == set(names)
         assert first["seconds"] <= (second["seconds"] or 999)

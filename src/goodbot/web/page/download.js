@@ -34,7 +34,7 @@ export class Download {
     if (!byId("targets").children.length && targets.length > 1) {
       for (const { name, title } of targets) addButton(byId("targets"), title, () => this.#show({ to: name }));
     }
-    choose(byId("targets").children, (_, index) => targets[index]?.name === to);
+    choose(byId("targets").children, (_, index) => index in targets && targets[index].name === to);
     say(byId("program-problem"), problem);
     byId("steps").replaceChildren();
     for (const step of steps) add(byId("steps"), "li", { textContent: step });

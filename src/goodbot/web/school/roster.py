@@ -24,6 +24,8 @@ CODE_LETTERS = "ACDEFGHJKLMNPQRTUVWXY34679"
 CODE_LENGTH = 6
 TEACHER = 0
 """The number of the teacher's own workspace. Students count from 1."""
+TEACHER_NAME = "Teacher"
+"""The name under which the teacher's brains go into contests, so no student may take it."""
 
 
 def _new_code() -> str:
@@ -109,7 +111,8 @@ class Roster:
             raise InputError("Your teacher has closed the class. Ask to be let in.")
         if len(record.students) >= MAX_STUDENTS:
             raise InputError(f"The class is full: it has {MAX_STUDENTS} workspaces.")
-        if any(student.name.casefold() == name.casefold() for student in record.students):
+        taken = [TEACHER_NAME, *(student.name for student in record.students)]
+        if name.casefold() in map(str.casefold, taken):
             raise InputError(
                 "That name is taken. Add a letter to it, or, if it is you, ask your teacher for"
                 " your link."

@@ -10,7 +10,7 @@ from goodbot.sim.episodes import thread_count
 from goodbot.web.guards import is_same
 from goodbot.web.school.desk import Commons, Desk
 from goodbot.web.school.queue import FairQueue
-from goodbot.web.school.roster import TEACHER, Roster, Student
+from goodbot.web.school.roster import TEACHER, TEACHER_NAME, Roster, Student
 from goodbot.web.school.shelves import Shelf
 from goodbot.web.school.workers import Worker
 from goodbot.web.school.workspace import Workspace
@@ -32,7 +32,7 @@ class SchoolClass:
         # Few threads, because each takes turns with the server's own at running Python.
         self._commons = Commons(self.queue, ThreadPoolExecutor(2), ThreadPoolExecutor(1))
         self._teachers = Workspace(roster.folder_of(TEACHER))
-        self.teacher = self._desk_for(Student(number=TEACHER, name="Teacher"))
+        self.teacher = self._desk_for(Student(number=TEACHER, name=TEACHER_NAME))
         self.desks = {each.number: self._desk_for(each) for each in roster.record.students}
         """The students' desks, by number."""
 

@@ -1,6 +1,7 @@
 """What the teacher's screen can ask for. The server lets only the teacher's browser get here."""
 
 import asyncio
+import itertools
 import secrets
 import tempfile
 import time
@@ -50,6 +51,8 @@ class TeacherRoutes:
     def __init__(self, school: SchoolClass, link_to: Callable[[str], str]) -> None:
         self._school, self._link_to = school, link_to
         self._contests = school.roster.folder / "contests"
+        last = max(map(_number_of, self._contests.glob("*.png")), default=0)
+        self._contest_numbers = itertools.count(last + 1)
         self._sockets: set[web.WebSocketResponse] = set()
 
     def routes(self) -> list[web.RouteDef]:
@@ -162,7 +165,7 @@ class TeacherRoutes:
 
     async def _run_contest(self, request: web.Request) -> web.Response:
         form, teacher = await read_form(request, Contest), self._school.teacher
-        if form.job not in contests.CONTESTS.keys() & rooms.JOBS.keys():
+        if form.job not in contests.CONTESTS:
             raise InputError("Choose a race or a tournament.")
         robots = teacher.shelf.robots()
         entrants = [
@@ -177,7 +180,7 @@ class TeacherRoutes:
         if not entrants:
             raise InputError(f"Nobody has trained a brain for “{rooms.JOBS[form.job]}” yet.")
         self._contests.mkdir(exist_ok=True)
-        number = 1 + max(map(_number_of, self._contests.glob("*.png")), default=0)
+        number = next(self._contest_numbers)
         floor, seed = self._contests / f"{number}.png", secrets.randbelow(2**31)
         if contests.CONTESTS[form.job] == "race":
             room, photos = teacher.shelf.find(form.room or "")
