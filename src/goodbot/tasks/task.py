@@ -34,7 +34,7 @@ class Task(Model, Displayable):
     """A robot, where it drives, and what it is rewarded for: one TOML file. See `load_task`."""
 
     format: Literal[1] = 1
-    """The file format."""
+    """Marks a task that goodbot stored, which keeps its old meaning. Leave it out of your own."""
     name: str = Field(min_length=1, max_length=100)
     """What to call it. Without: the file's name."""
     description: str = Field("", max_length=2000)
