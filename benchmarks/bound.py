@@ -13,11 +13,11 @@ import numpy as np
 from timing import fastest, processor_name, use_one_core
 
 import goodbot
-from goodbot.sim.cuda import _in_line
 from goodbot.sim.episodes import Episodes
 from goodbot.sim.kernel import new_block
 from goodbot.sim.lanes import WIDTH, group
 from goodbot.sim.stage import OPTIONS
+from goodbot.sim.straight import Listing, run_straight
 
 ROUNDS = 5_000_000
 
@@ -37,10 +37,11 @@ def multiply_and_add(block):
 
 def multiplications(table, memory):
     """Of floats, with or without an addition, in these lines."""
-    lines = _in_line(table, memory)
-    step = numba.njit(**OPTIONS)(lambda block, memory: lines(group(block, 0), memory))
+    text = Listing.of(table, memory).text
+    step = numba.njit(**OPTIONS)(lambda block, memory: run_straight(group(block, 0), memory, text))
     step.compile((numba.float32[:, ::1], numba.int32[::1]))
-    return len(re.findall(r"\bfmul\b", step.inspect_llvm(step.signatures[0]).split("\ndefine")[1]))
+    code = step.inspect_llvm(step.signatures[0]).split("\ndefine")[1]
+    return len(re.findall(r"\bfmul\b|call float @llvm\.fma\b", code))
 
 
 def main():
@@ -55,6 +56,7 @@ def main():
     for name, lines in parts.items():
         count = multiplications(lines, player.memory)
         print(f"{name} has {count}, which allows {rate / count / 1e6:.0f} million steps a second")
+    player.specialize()
     genomes = brain.random_genomes(np.random.default_rng(0), 64)
     seconds = fastest(lambda: goodbot.score(task, genomes, 1, 20_000, threads=1))
     print(f"goodbot makes {64 * 20_000 / seconds / 1e6:.0f} million")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from goodbot.cli.common import Device, Json, Threads, print_json, print_table
 from goodbot.errors import InputError
@@ -14,6 +14,9 @@ def bench(
     ] = None,
     threads: Threads = None,
     device: Device = "cpu",
+    specialize: Annotated[
+        bool, Option("--specialize", help="First compile each task's step, as a long job does.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Measure how many robot steps a second this machine simulates."""
@@ -21,11 +24,11 @@ def bench(
     from goodbot.sim.speed import steps_per_second
     from goodbot.tasks import built_in, load_task
 
-    if device == "cuda" and threads:
-        raise InputError("--threads is for --device cpu")
+    if device == "cuda" and (threads or specialize):
+        raise InputError(f"--{'threads' if threads else 'specialize'} is for --device cpu")
     counts = [1] if device == "cuda" else sorted({1, thread_count(threads)})
     results = [
-        (name, count, steps_per_second(task, count, device))
+        (name, count, steps_per_second(task, count, device, specialize))
         for name, task in [(name, load_task(name)) for name in tasks or built_in()]
         for count in counts
     ]

@@ -9,6 +9,7 @@ import shutil
 import stat
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ import platformdirs
 
 from goodbot.controller import activation
 from goodbot.sim.stage import OPTIONS
+
+_choosing_folder = threading.Lock()
 
 
 class Compiled:
@@ -29,14 +32,9 @@ class Compiled:
 
     def __init__(self, function: Callable[..., Any], version: str = "") -> None:
         self._function = function
-        self._folder = _folder() / f"{function.__module__}.{function.__name__}{version}"
+        self._folder = _folder_of(function, version)
         self.dispatcher = self._with_cache() or numba.njit(**OPTIONS)(function)
         """Numba's own object for the function."""
-
-    @property
-    def is_stored(self) -> bool:
-        """Whether the cache has code for it."""
-        return any(self._folder.glob("*/*"))
 
     def __call__(self, *arguments: Any) -> Any:
         try:
@@ -65,6 +63,11 @@ class Compiled:
             remedy()
         self.dispatcher.compile(types)
 
+    def address(self, types: tuple[Any, ...]) -> int:
+        """Where C code would call it with arguments of these Numba types."""
+        self.compile(types)
+        return numba.types.CompileResultWAP(self.dispatcher.overloads[types]).__wrapper_address__()
+
     def _empty_cache(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -72,13 +75,14 @@ class Compiled:
         self.dispatcher = numba.njit(**OPTIONS)(self._function)
 
     def _with_cache(self) -> Any:
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
-        try:
-            dispatcher = numba.njit(cache=True, **OPTIONS)(self._function)
-        except RuntimeError:
-            return None
-        finally:
-            numba.config.CACHE_DIR = before
+        with _choosing_folder:
+            before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._folder)
+            try:
+                dispatcher = numba.njit(cache=True, **OPTIONS)(self._function)
+            except RuntimeError:
+                return None
+            finally:
+                numba.config.CACHE_DIR = before
         # Numba falls back on places of its own, where it would not notice that a stage has changed.
         return dispatcher if Path(dispatcher.stats.cache_path).parent == self._folder else None
 
@@ -89,14 +93,24 @@ def cached(function: Callable[..., Any]) -> Compiled:
     return Compiled(function)
 
 
-def _folder() -> Path:
-    """A folder named for the shared sources: Numba's own check sees only a function's file."""
+def is_stored(function: Callable[..., Any], version: str = "") -> bool:
+    """Whether the cache has code for a function."""
+    return any(_folder_of(function, version).glob("*/*"))
+
+
+def _folder_of(function: Callable[..., Any], version: str) -> Path:
+    return cache_root() / _sources_name() / f"{function.__module__}.{function.__name__}{version}"
+
+
+@functools.cache
+def _sources_name() -> str:
+    """A name for the shared sources: Numba's own check sees only a function's file."""
     here = Path(__file__).parent
-    names = ("dealing", "grid", "kernel", "lanes", "rows", "stage", "vectors")
+    names = ("dealing", "grid", "kernel", "lanes", "rows", "stage", "straight", "vectors")
     sources = [*(here / f"{name}.py" for name in names), *sorted(here.glob("stages/*.py"))]
     content = b"".join(source.read_bytes() for source in [*sources, Path(activation.__file__)])
     name = hashlib.sha256(content + f"{here}{numba.__version__}{sys.version}".encode()).hexdigest()
-    return cache_root() / f"kernel-{name[:16]}"
+    return f"kernel-{name[:16]}"
 
 
 def cache_root() -> Path:

@@ -4,29 +4,21 @@ A thread's registers cannot be indexed at run time. So here a table is not read 
 compiled into one straight run of calls with constant rows, once for each task and shape of brain.
 """
 
-import math
 import warnings
-from collections.abc import Iterator
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba import cuda, types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import cuda
 from numpy.typing import NDArray
 
 from goodbot.errors import InputError
-from goodbot.sim.kernel import BANDS, REPEAT, SKIP
 from goodbot.sim.lanes import group
 from goodbot.sim.rows import GENOME, SEED, START
-from goodbot.sim.stage import OPTIONS, STAGES, call_stage
+from goodbot.sim.stage import OPTIONS
+from goodbot.sim.straight import Listing, run_straight
 
 THREADS_A_BLOCK = 128
-
-_EMBEDDED_WORDS = 256
-"""Arrays up to this size become constants, so that loops over them unroll."""
 
 
 class CudaPlayer:
@@ -62,7 +54,7 @@ def episode_kernel(
     ended: int,
 ) -> Any:
     """The function for one thread. It stops early once the row `ended` is set."""
-    setup, step = (_in_line(part, memory) for part in np.split(table, [setup_lines]))
+    setup, step = (Listing.of(part, memory).text for part in np.split(table, [setup_lines]))
     kept_rows, shape = tuple(map(int, kept)), (1, rows)
 
     @numba.njit(forceinline=True, **OPTIONS)
@@ -73,9 +65,9 @@ def episode_kernel(
         lanes[SEED, 0], lanes[START, 0] = np.uint32(seed), np.uint32(start)
         for gene in range(genome_size):
             lanes[GENOME + gene, 0] = genome[gene]
-        setup(lanes, memory)
+        run_straight(lanes, memory, setup)
         for _ in range(steps):
-            step(lanes, memory)
+            run_straight(lanes, memory, step)
             if lanes[ended, 0] > 0:
                 break
         for column in range(len(kept_rows)):
@@ -86,7 +78,9 @@ def episode_kernel(
     ) -> None:
         episode = cuda.grid(1)
         if episode < len(results):
-            genome, start = episode // len(starts), episode % len(starts)
+            # Dividing 64 bits is slow on a GPU.
+            genome = np.uint32(episode) // np.uint32(len(starts))
+            start = episode - genome * len(starts)
             block = cuda.local.array(shape, np.float32)
             play(
                 block,
@@ -99,38 +93,3 @@ def episode_kernel(
             )
 
     return kernel
-
-
-def _in_line(table: NDArray[np.int32], memory: NDArray[np.int32]) -> Any:
-    """A compiled function of (lanes, memory) that runs these lines."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        shared = context.make_array(signature.args[1])(context, builder, arguments[1]).data
-
-        def locate(offset: ir.Constant, shape: list[ir.Constant]) -> Any:
-            size = math.prod(side.constant for side in shape)
-            if not 0 < size <= _EMBEDDED_WORDS:
-                return builder.gep(shared, [offset])
-            words = memory[offset.constant :][:size].tolist()
-            content = ir.Constant(ir.ArrayType(cgutils.int32_t, len(words)), words)
-            return cgutils.global_constant(builder.module, "table", content)
-
-        def run(lines: Iterator[list[int]], first: Any) -> None:
-            lanes = builder.gep(arguments[0], [first])
-            for number, *line in lines:
-                if number == BANDS:
-                    own, height, bands = line[:3]
-                    ends = map(cgutils.intp_t, (own, own + height * bands, height))
-                    with cgutils.for_range_slice(builder, *ends) as (row, _):
-                        run(lines, row)
-                elif number == REPEAT:
-                    return
-                elif number != SKIP:
-                    words, kind = map(cgutils.int32_t, line), signature.args[0]
-                    call = call_stage(context, builder, STAGES[number], kind, words, locate)
-                    call(lanes, builder.neg(first))
-
-        run(iter(table.tolist()), cgutils.intp_t(0))
-        return context.get_dummy_value()
-
-    return intrinsic(lambda typing, lanes, memory: (types.none(lanes, memory), emit))

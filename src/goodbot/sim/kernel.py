@@ -11,16 +11,20 @@ from numba import types
 from numpy.typing import NDArray
 
 import goodbot.sim.stages  # noqa: F401 (the switch needs every stage before it is compiled)
-from goodbot.sim.cache import Compiled
+from goodbot.sim.cache import Compiled, is_stored
 from goodbot.sim.dealing import collect, deal, lane_of, move_lane
-from goodbot.sim.lanes import WIDTH, any_lane, group, put
-from goodbot.sim.stage import INTERNAL, inline, run_line
+from goodbot.sim.lanes import WIDTH, Lanes, any_lane, group, put
+from goodbot.sim.stage import INTERNAL, LINE, inline, run_code, run_line
 
 SKIP = -1
 """A table line (SKIP, row, count) skips `count` lines when the row is 0 in the whole block."""
 
 BANDS, REPEAT = -2, -3
 """The lines between (BANDS, first row, height, count) and (REPEAT) run on each of those bands."""
+
+CALL = -4
+"""A line (CALL, low, high, count) runs the straight code at that address, which takes `count`
+groups at a time. See `sim/specializing.py`."""
 
 GROUPS = 4
 """Groups that go through a table together: enough to pay for the switch, few enough for L1."""
@@ -32,6 +36,19 @@ FEWEST_RELAYED = 8
 
 _pasted = numba.njit(inline="always")
 """For what calls `play`. As a function of its own, it would be compiled with a copy of that."""
+
+
+def calling_line(address: int, groups: int) -> NDArray[np.int32]:
+    """A table of one CALL line."""
+    line = np.zeros((1, LINE), np.int32)
+    line[0, :4] = np.array([CALL, address, address >> 32, groups]).astype(np.int32)
+    return line
+
+
+@inline
+def is_set(lanes: Lanes, row: int) -> bool:
+    """Whether any lane of a row is not 0."""
+    return any_lane(lanes[row] != 0)
 
 
 @inline
@@ -75,9 +92,12 @@ def play(
             elif kind == SKIP:
                 first, wanted = bands[0], False
                 while first < bands[2]:
-                    wanted |= any_lane(group(block, 0)[first + table[line, 1]] != 0)
+                    wanted |= is_set(group(block, 0), first + table[line, 1])
                     first += bands[1]
                 line += 0 if wanted else table[line, 2]
+            elif kind == CALL:
+                for index in range(0, len(block), table[line, 3]):
+                    run_code(table[line, 1], table[line, 2], group(block, index), memory)
             elif world is not None:
                 if kind == REPEAT and is_last:
                     bands = groups
@@ -195,8 +215,9 @@ def _load(has_bodies: bool) -> Any:
         types.Array(floats, 2, "C", readonly=True), types.uint32[::1], types.uint32[::1],
         integers[::1], floats[:, ::1], integers[::1], floats[:, :, :, ::1],
     )  # fmt: skip
-    compiled = Compiled(_run, ".world" if has_bodies else "")
-    if not compiled.is_stored:
+    version = ".world" if has_bodies else ""
+    compiled = Compiled(_run, version)
+    if not is_stored(_run, version):
         what = "the simulator for several bodies" if has_bodies else "the simulator"
         print(f"Compiling {what}; this takes some seconds, once.", file=sys.stderr)
     compiled.compile(arguments)

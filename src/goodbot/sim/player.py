@@ -1,7 +1,8 @@
 """One program's tables, and the call of the kernel or the GPU that plays episodes with them."""
 
+import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,13 @@ from goodbot.sim.lanes import WIDTH
 from goodbot.sim.packing import Packed
 from goodbot.sim.program import RESET, STEP, Program, only_if
 from goodbot.sim.rows import GENOME
+from goodbot.sim.specializing import Specialized, specialized
 from goodbot.tasks import Task
 
 _CROWD = 9
 """So many bodies fill the processor's cache with a single group of worlds."""
+_BRIEF_SECONDS = 0.05
+"""A player that has worked for less does not even look for straight code."""
 
 
 class Played(NamedTuple):
@@ -54,6 +58,11 @@ class Player:
         self.lanes = WIDTH * (GROUPS if len(task.roster) < _CROWD else 1)
         """How many episodes it plays at once."""
         self._can_relay = task.can_end and not traced and program.gene_order is None
+        # Lessons trace their episodes, and must never wait for the compiler. Packed genomes are
+        # of large networks, whose loops straight code does not speed up.
+        self._gains_by_compiling = not traced and program.gene_order is None
+        self._seconds = 0.0
+        self._straight: dict[int, Specialized] = {}
         self.gpu = []
         if device == "cuda":
             from goodbot.sim.cuda import CudaPlayer
@@ -85,20 +94,53 @@ class Player:
                 packed.turns,
             )
         episodes = len(genomes) * len(starts)
-        groups, relays = -(-episodes // (turns * WIDTH)), self._can_relay and turns > 1
+        groups = -(-episodes // (turns * WIDTH))
         results = np.empty((len(genomes), len(starts), len(self.kept)), np.float32)
         trace = np.empty((len(self.traced), steps + 1, turns, groups * WIDTH), np.float32)
         flat = results.reshape(episodes, len(self.kept))
         if self.gpu:
             self.gpu[arena].play(genomes, seeds, starts, steps, flat)
         else:
-            block = new_block((1 + relays) * groups * WIDTH, self.program.row_count)
-            ended = self.program.rows["ended"] if relays else 0
-            self._kernel(
-                block, groups, *self.tables[arena], self.memory, steps, turns, ended,
-                genomes, seeds, starts, self.kept, flat, self.traced, trace,
-            )  # fmt: skip
+            self._run(arena, groups, turns, steps, (genomes, seeds, starts), flat, trace)
         return Played(packed.unpacked(results) if packed else results, trace)
+
+    def specialize(self) -> None:
+        """Compile each arena's step now, as a long job does by itself."""
+        for arena in range(len(self.tables) if self._gains_by_compiling else 0):
+            self._straight_code(arena).compile()
+
+    def _run(
+        self,
+        arena: int,
+        groups: int,
+        turns: int,
+        steps: int,
+        episodes: tuple[Any, Any, Any],
+        results: NDArray[np.float32],
+        trace: NDArray[np.float32],
+    ) -> None:
+        (table, setup_lines), together = self.tables[arena], groups
+        straight = self._straight.get(arena)
+        if straight and straight.line is not None and groups % straight.groups == 0:
+            table, together = np.concatenate([table[:setup_lines], straight.line]), straight.groups
+        relays = self._can_relay and turns > 1
+        block = new_block((1 + relays) * groups * WIDTH, self.program.row_count)
+        ended, began = self.program.rows["ended"] if relays else 0, time.perf_counter()
+        self._kernel(
+            block, together, table, setup_lines, self.memory, steps, turns, ended,
+            *episodes, self.kept, results, self.traced, trace,
+        )  # fmt: skip
+        seconds = time.perf_counter() - began
+        self._seconds += seconds
+        if self._gains_by_compiling and self._seconds > _BRIEF_SECONDS:
+            self._straight_code(arena).count(seconds)
+
+    def _straight_code(self, arena: int) -> Specialized:
+        if arena not in self._straight:
+            table, setup_lines = self.tables[arena]
+            step, groups = table[setup_lines:], self.lanes // WIDTH
+            self._straight[arena] = specialized(step, self.program, groups)
+        return self._straight[arena]
 
 
 def _table(program: Program, arena: int, can_end: bool) -> tuple[NDArray[np.int32], int]:

@@ -12,16 +12,21 @@ _LONG_ENOUGH = 0.05
 _MOST_GENES = 1 << 26
 
 
-def steps_per_second(task: Task, threads: int, device: str = "cpu") -> float:
+def steps_per_second(
+    task: Task, threads: int, device: str = "cpu", specialize: bool = False
+) -> float:
     """How many steps of a task untrained brains take in a second.
 
-    Steps after an episode has ended do not count.
+    Steps after an episode has ended do not count. `specialize` first compiles the step, as a long
+    job would.
     """
     brain, lengths = blank_brain(task), (task.episode.starts, task.episode.steps)
     scoring, counting = (
         Episodes(task, brain, [each], threads=threads, device=device)
         for each in ("reward", "alive")
     )
+    if specialize:
+        scoring.player.specialize()
 
     def seconds() -> float:
         began = time.perf_counter()

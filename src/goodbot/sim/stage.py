@@ -76,7 +76,7 @@ def call_stage(
     """Unpack a stage's parameters from a line's words, and return what calls it on one group.
 
     That takes the group and its `Origin`, which is the first parameter of a stage that has one.
-    `locate` turns an array's offset and shape into its address.
+    `locate` turns an array's offset into its address.
     """
     kinds, values = [lanes], []
     has_origin = Origin in function.parameters.values()
@@ -94,17 +94,22 @@ def call_stage(
             kinds.append(types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C"))
             offset, *sides = itertools.islice(words, dimensions + 1)
             array = context.make_array(kinds[-1])(context, builder)
-            data = builder.bitcast(locate(offset, sides), array.data.type)
+            data = builder.bitcast(locate(offset), array.data.type)
             shape = [builder.zext(side, cgutils.intp_t) for side in sides]
             size = cgutils.intp_t(np.dtype(dtype).itemsize)
             strides = [*(builder.mul(columns, size) for columns in shape[1:]), size]
             populate_array(array, data, shape, strides, size, meminfo=None)
             values.append(array._getvalue())
+    call = compiled_call(context, function, kinds)
+    return lambda group, origin: call(builder, [group, *([origin] if has_origin else []), *values])
+
+
+def compiled_call(context: Any, function: Any, kinds: list[Any]) -> Callable[[Any, Any], Any]:
+    """What writes a call of a compiled function, given a builder and arguments of these types."""
     callee = context.typing_context.resolve_value_type(function)
-    call = context.get_function(
+    return context.get_function(
         callee, callee.get_call_type(context.typing_context, tuple(kinds), {})
     )
-    return lambda group, origin: call(builder, [group, *([origin] if has_origin else []), *values])
 
 
 @intrinsic
@@ -131,7 +136,7 @@ def run_line(
         def word(index: int) -> Any:
             return builder.load(builder.gep(words, [cgutils.intp_t(index)]))
 
-        def locate(offset: Any, shape: Any) -> Any:
+        def locate(offset: Any) -> Any:
             return builder.gep(memory.data, [offset])
 
         keep_loops_rolled(builder)
@@ -157,3 +162,18 @@ def run_line(
         return context.get_dummy_value()
 
     return types.none(block, types.UniTuple(types.intp, 5), table, types.intp, memory, world), emit
+
+
+@intrinsic
+def run_code(typing: Any, low: Any, high: Any, lanes: Any, memory: Any) -> Any:
+    """Call the C function of (lanes, memory) whose address has these two halves."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        low, high = (builder.zext(half, cgutils.intp_t) for half in arguments[:2])
+        address = builder.or_(builder.shl(high, cgutils.intp_t(32)), low)
+        given = [arguments[2], context.make_array(memory)(context, builder, arguments[3]).data]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in given])
+        builder.call(builder.inttoptr(address, kind.as_pointer()), given)
+        return context.get_dummy_value()
+
+    return types.none(types.int32, types.int32, lanes, memory), emit

@@ -76,6 +76,12 @@ class Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector | Group) -> None:
         super().__init__(manager, kind, kind.llvm)
 
+    def from_argument(self, builder: Any, value: ir.Value) -> ir.Value:
+        # Once unrolled by a guess, a loop is never unrolled by its count in straight code.
+        if self.fe_type.width > 1:
+            keep_loops_rolled(builder)
+        return value
+
 
 def keep_loops_rolled(builder: Any) -> None:
     """The loops here run a handful of times, so unrolling them only adds tests and compile time."""

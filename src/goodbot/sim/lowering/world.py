@@ -64,8 +64,8 @@ def _lower_act(program: Program, world: World, bands: "_Bands", parts: int) -> N
     """The others decide here, so that they go on while the scored robot is driven by hand."""
     meetings = Meetings(program, world, parts) if world.can_meet else None
     act = program.lines["act"]
-    act += bands.of_scored("begin move", "move")
-    act += bands.of_others("decide", *DRIVE, "act", "begin move", "move")
+    act += bands.of_others("decide", *DRIVE, "act")
+    act += bands.of_all("begin move", "move")
     for part in range(1, parts + 1):
         following = "move" if part < parts else "end move"
         if meetings:
