@@ -85,3 +85,9 @@ def test_a_learner_from_a_file_teaches_and_must_be_named_again(served, tmp_path,
     (tmp_path / "mine.py").unlink()
     play("b", replay=True)
     assert served[-1].length == pytest.approx(6)
+
+
+def test_another_robot_fills_the_tasks_sensor_patterns(tmp_path):
+    settings = ["robot.preset=cutebot"]
+    teach("line", "tamer", settings=settings, trainer="rules", minutes=0.02, out=tmp_path)
+    assert goodbot.load_task(tmp_path).inputs == ["floor_left", "floor_right"]

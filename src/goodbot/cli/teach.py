@@ -80,7 +80,7 @@ def teach(
     if minutes is not None and not (unattended and 0 < minutes < 1e6):
         raise InputError("--minutes takes a number above 0, for a --trainer without --watch")
     _check_page(unattended, host, port)
-    loaded, changes = load_task(task, condition), chosen_settings(settings, brain)
+    changes = chosen_settings(settings, brain)
     if not start and is_run(task):
         warn(f"this is a new, untaught brain; to begin with the one in {task}, add --from {task}")
     from goodbot.lessons.lesson import Lesson
@@ -91,12 +91,13 @@ def teach(
             from goodbot.hardware.tether import connect
 
             of_robot = {k: v for k, v in changes.items() if k.startswith(("robot", "wiring"))}
-            body = stack.enter_context(connect(loaded.changed(of_robot), serial))
+            body = stack.enter_context(connect(load_task(task, condition, of_robot), serial))
         with progress_bars() as progress:
             lesson = Lesson(
-                loaded,
+                task,
                 learner,
                 seed,
+                condition=condition,
                 settings=changes,
                 start=start,
                 trainer=trainer,
@@ -105,7 +106,7 @@ def teach(
                 progress=progress,
             )
         minutes = (minutes or TRAINER_MINUTES) if unattended else None
-        notes = {"minutes": minutes, "serial": serial, "condition": condition}
+        notes = {"minutes": minutes, "serial": serial}
         lesson.header = lesson.header.model_copy(update=notes)
         _conduct(lesson, out, host, port, not no_browser, as_json)
 

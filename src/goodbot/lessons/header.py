@@ -15,8 +15,9 @@ from goodbot.lessons.tricks import parts_of
 from goodbot.model import Model
 from goodbot.plugins import name_of, short_name
 from goodbot.runs.header import RunHeader
-from goodbot.runs.settings import check_tables, check_used, sort_settings, split_settings
+from goodbot.runs.settings import check_tables, check_used, learner_settings, sort_settings
 from goodbot.tasks import Task
+from goodbot.tasks.loading import as_task
 
 _TRAINER = "trainer."
 
@@ -45,7 +46,8 @@ class LessonHeader(RunHeader):
 
 
 def plan_lesson(
-    task: Task,
+    task: Task | str | Path,
+    condition: str | None,
     learner: str | type[LiveLearner],
     kind: type[LiveLearner],
     settings: Mapping[str, Any],
@@ -60,8 +62,9 @@ def plan_lesson(
     }
     if of_trainer and not isinstance(trainer, str):
         raise InputError(f"{_TRAINER}{next(iter(of_trainer))}: this needs a simulated --trainer")
-    task, own = split_settings(task, name, kind.Settings, others)
-    of_task, _ = sort_settings(name, kind.Settings, others)
+    of_task, of_learner = sort_settings(name, kind.Settings, others)
+    task = as_task(task, condition, of_task)
+    own = learner_settings(task, name, kind.Settings, of_learner)
     check_tables(task, name, of_task)
 
     first = None if start is None else brain_for(task, start)
@@ -73,7 +76,14 @@ def plan_lesson(
             check_shape(task, brain, changed)
     fields |= {"trainer": trainer} if isinstance(trainer, str) else {"own_trainer": bool(trainer)}
     header = LessonHeader.describe(
-        learner, own, first, start, settings, trainer_settings=of_trainer, **fields
+        learner,
+        own,
+        first,
+        start,
+        settings,
+        condition=condition,
+        trainer_settings=of_trainer,
+        **fields,
     )
     return task, header
 

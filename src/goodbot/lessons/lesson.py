@@ -22,7 +22,6 @@ from goodbot.reports.run import write_report
 from goodbot.runs.run import load_run
 from goodbot.tasks import Task
 from goodbot.tasks.drives import Motors
-from goodbot.tasks.loading import as_task
 from goodbot.teaching.trainers import Trainer, make_trainer
 
 LEARNED_PERIOD = 10.0
@@ -36,6 +35,7 @@ class Lesson(Acts):
     settings, dotted keys of the task, and `trainer.KEY` for a simulated `trainer` given by name.
     `start` is a brain to begin from, and `body` a real robot. `hide_pose` keeps from the learner
     what only the simulator knows. With `out`, that new folder logs each event until `close`.
+    `condition` names one of the task's variants.
     """
 
     def __init__(
@@ -44,6 +44,7 @@ class Lesson(Acts):
         learner: str | type[LiveLearner] | None = None,
         seed: int = 0,
         *,
+        condition: str | None = None,
         settings: Mapping[str, Any] | None = None,
         start: Brain | str | Path | None = None,
         trainer: Trainer | str | None = None,
@@ -55,7 +56,8 @@ class Lesson(Acts):
         learner = learner or next(iter(live_learners()))
         kind = find_live_learner(learner)
         task, header = plan_lesson(
-            as_task(task),
+            task,
+            condition,
             learner,
             kind,
             settings or {},
