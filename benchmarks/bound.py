@@ -41,7 +41,9 @@ def multiplications(table, memory):
     step = numba.njit(**OPTIONS)(lambda block, memory: run_straight(group(block, 0), memory, text))
     step.compile((numba.float32[:, ::1], numba.int32[::1]))
     code = step.inspect_llvm(step.signatures[0]).split("\ndefine")[1]
-    return len(re.findall(r"\bfmul\b|call float @llvm\.fma\b", code))
+    # LLVM joins some into short vectors.
+    widths = re.findall(r"(?:fmul |call (?=[^@]*@llvm\.fma\.))(?:<(\d+) x )?float", code)
+    return sum(int(width or 1) for width in widths)
 
 
 def main():

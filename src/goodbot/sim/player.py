@@ -18,7 +18,7 @@ from goodbot.tasks import Task
 
 _CROWD = 9
 """So many bodies fill the processor's cache with a single group of worlds."""
-_BRIEF_SECONDS = 0.05
+_BRIEF_SECONDS = 0.005
 """A player that has worked for less does not even look for straight code."""
 
 

@@ -23,6 +23,8 @@ from goodbot.sim.straight import Listing, run_straight
 
 PATIENCE, PATIENCE_WITH_BODIES = 10, 30
 """Seconds of work on one step before it is compiled: about four times what compiling takes."""
+_BEFORE_LOADING = 0.1
+"""The same for code that is in the cache."""
 _MOST_CALLS = 200
 """Groups take turns in the code while it has no more copies of stages than this."""
 
@@ -37,7 +39,9 @@ class Specialized:
         """Once it is compiled, the table line that runs it."""
         self._function = _step_function(text)
         self._version = "." + hashlib.sha256(text.encode()).hexdigest()[:16]
-        self._seconds_left = 0 if is_stored(self._function, self._version) else patience
+        self._seconds_left = (
+            _BEFORE_LOADING if is_stored(self._function, self._version) else patience
+        )
         self._compiling = threading.Lock()
 
     def count(self, seconds: float) -> None:
