@@ -115,7 +115,10 @@ def test_a_random_controller_agrees_in_makecode(kind, tmp_path):
 
 @pytest.mark.parametrize("to", QUICK)
 def test_a_decay_never_reaches_0_and_names_in_any_script_stay_comments(to, tmp_path):
-    changes = {"signals.left": "exp(-2000 * time) > 0", "brain.inputs": ["left"]}
+    changes = {
+        "signals.left": "exp(-2000 * time) > 0 and 0.5 ** (3000 * time) > 0",
+        "brain.inputs": ["left"],
+    }
     task, name = goodbot.load_task("avoid", changes=changes), "転がる roll */\u202e\n#error \\"
     blank = blank_brain(task)
     brain = blank.with_genome(blank.random_genomes(np.random.default_rng(0), 1)[0])

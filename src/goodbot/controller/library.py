@@ -7,8 +7,8 @@ from goodbot.controller.activation import LIMIT, A, B, C, D
 
 HIGHEST_EXPONENT = 41.0
 """`exp` goes no higher, so that the product of any two values in a formula is still a number."""
-_LOWEST_EXPONENT = -87.336
-"""The simulator's `exp` stops here, at the smallest full 32-bit float, and so is never 0."""
+_SMALLEST, _LOWEST_EXPONENT = 1.1755e-38, -87.336
+"""The simulator's `exp` and powers stop at the smallest full 32-bit float, and so never reach 0."""
 
 FROM_MATH = {"square_root": 1, "floor": 1, "sine": 1, "exponential": 1, "raised": 2}
 """What a language's own mathematics must give, and how many arguments each takes. They are called
@@ -44,7 +44,9 @@ LIBRARY = {
     "cos": Function("degrees", "sin(degrees + 90)"),
     "exp": Function("x", f"exponential(clamp(x, {_LOWEST_EXPONENT}, {HIGHEST_EXPONENT}))"),
     "power": Function(
-        "a b", "0 if (a == 0 and b < 0) or (a < 0 and b != floor(b)) else raised(a, b)"
+        "a b",
+        f"max(raised(a, b), {_SMALLEST}) if a > 0"
+        " else 0 if (a == 0 and b < 0) or (a < 0 and b != floor(b)) else raised(a, b)",
     ),
     "logistic": Function(
         "total",
