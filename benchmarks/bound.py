@@ -39,11 +39,12 @@ def multiplications(table, memory):
     """Of floats, with or without an addition, in these lines."""
     text = Listing.of(table, memory).text
     step = numba.njit(**OPTIONS)(lambda block, memory: run_straight(group(block, 0), memory, text))
-    step.compile((numba.float32[:, ::1], numba.int32[::1]))
+    step.compile((numba.float32[:, :, ::1], numba.int32[::1]))
     code = step.inspect_llvm(step.signatures[0]).split("\ndefine")[1]
-    # LLVM joins some into short vectors.
-    widths = re.findall(r"(?:fmul |call (?=[^@]*@llvm\.fma\.))(?:<(\d+) x )?float", code)
-    return sum(int(width or 1) for width in widths)
+    if "!llvm.loop" in code:
+        raise RuntimeError("a loop was left, so the count would be too low")
+    widths = re.findall(r"(?:fmul |call (?=[^@]*@llvm\.fma\.))<(\d+) x float", code)
+    return sum(map(int, widths)) // WIDTH
 
 
 def main():
