@@ -82,6 +82,19 @@ def test_robots_that_share_a_brain_do_what_each_would_with_a_copy(kind):
     assert (shared == copied).all()
 
 
+def test_bumpers_feel_two_bodies_at_once():
+    posts = {
+        name: {"body": DISC, "fixed": True, "start": at(0.4, y)}
+        for name, y in (("north", 0.57), ("south", 0.43))
+    }
+    sides = {
+        n: {"kind": "bumper", "angle": a, "spread": 60} for n, a in (("port", 45), ("flank", -45))
+    }
+    _, trace = driven(room(objects=posts, arena__start=at(0.2, 0.5), robot__sensors=sides), 20)
+    assert trace["x"][0, -1] < 0.4
+    assert trace["port"][0, -1] == trace["flank"][0, -1] == 1
+
+
 def test_bumpers_feel_a_wall_and_a_body_at_once():
     can = {"body": DISC, "mass": 0.02, "start": at(0.31, 0.052)}
     sides = {"bump": {"spread": 60}, "flank": {"kind": "bumper", "angle": -90, "spread": 60}}

@@ -46,15 +46,17 @@
     SLIP_TURN,
     # The most slip that the floor can take away in a part of the step.
     GRIP,
-    # The directions of the wall and of the body met last in this step; a bit for each kind met.
+    # The directions of the wall and of the two bodies met last in this step; a bit for each kind.
     WALL_X,
     WALL_Y,
     TOUCH_X,
     TOUCH_Y,
+    EARLIER_X,
+    EARLIER_Y,
     TOUCHES,
     # Eight rows of what each wheel or foot has taken away so far. See `stages/floor.py`.
     HELD,
-) = range(41)
+) = range(43)
 GENOME = HELD + 8
 
 NAMED = {

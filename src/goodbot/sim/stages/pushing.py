@@ -17,12 +17,12 @@ from goodbot.sim.lanes import (
     where,
 )
 from goodbot.sim.rows import (
+    EARLIER_X,
     KEY,
     LAST_X,
     SLIP_X,
     STARTED,
     TOUCH_X,
-    TOUCH_Y,
     WALL_AHEAD,
     WALL_LEFT,
     X,
@@ -43,7 +43,7 @@ from goodbot.sim.stages.shapes import (
     Contact,
     overlap,
 )
-from goodbot.sim.stages.slipping import note_touch, turn_back
+from goodbot.sim.stages.slipping import note_body, turn_back
 
 FIRST_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(5)
 """What `meet` does about an overlap, from the first remedy to the last. After a push the floor
@@ -67,8 +67,8 @@ def _glance(
     body[X] -= contact[0] * x
     body[Y] -= contact[0] * y
     turn_back(body, x, y, max(own[BOUNCE], its[BOUNCE]), lever, own[WALL_SWING])
-    note_touch(body, meets, its[MARK], x, y)
-    note_touch(fixed, meets, own[MARK], -x, -y)
+    note_body(body, meets, its[MARK], x, y)
+    note_body(fixed, meets, own[MARK], -x, -y)
 
 
 @inline
@@ -165,8 +165,8 @@ def _go_through(lanes: Lanes, pairs: Row, bands: Rows, shapes: Table, settings: 
                 if remedy == FIRST_PUSH and both[0][RADIUS] > 0:
                     turns = 2 * _DISC_PUSHES - 1
                 collide(a, b, both, contact, meets, turns, seconds)
-                note_touch(a, meets, both[1][MARK], contact[1], contact[2])
-                note_touch(b, meets, both[0][MARK], -contact[1], -contact[2])
+                note_body(a, meets, both[1][MARK], contact[1], contact[2])
+                note_body(b, meets, both[0][MARK], -contact[1], -contact[2])
         if has_moved and index == count:
             # A body that was taken back may be in the way of one that was looked at before.
             index, has_moved = 0, False
@@ -174,11 +174,12 @@ def _go_through(lanes: Lanes, pairs: Row, bands: Rows, shapes: Table, settings: 
 
 @world_stage
 def bump_bodies(lanes: Lanes, out: Row, slices: Table) -> None:
-    """After `sensors.bumpers`, which feels the walls: add the body that was met last."""
-    ahead, left = in_robot_frame(lanes, lanes[TOUCH_X], lanes[TOUCH_Y])
-    # A robot that has just been put down has met nothing.
-    is_met = ((ahead != 0) | (left != 0)) & (lanes[STARTED] > 0)
-    lanes[out + len(slices)] = where(is_met, 1, lanes[out + len(slices)])
-    for index in range(len(slices)):
-        faces = in_slice(ahead, left, 1, slices[index, 0], slices[index, 1], slices[index, 2])
-        lanes[out + index] = where(is_met & faces, 1, lanes[out + index])
+    """After `sensors.bumpers`, which feels the walls: add the two bodies that were met last."""
+    for touch in (TOUCH_X, EARLIER_X):
+        ahead, left = in_robot_frame(lanes, lanes[touch], lanes[touch + 1])
+        # A robot that has just been put down has met nothing.
+        is_met = ((ahead != 0) | (left != 0)) & (lanes[STARTED] > 0)
+        lanes[out + len(slices)] = where(is_met, 1, lanes[out + len(slices)])
+        for index in range(len(slices)):
+            faces = in_slice(ahead, left, 1, slices[index, 0], slices[index, 1], slices[index, 2])
+            lanes[out + index] = where(is_met & faces, 1, lanes[out + index])

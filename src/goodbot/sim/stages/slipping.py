@@ -26,6 +26,7 @@ from goodbot.sim.rows import (
     DRIVE_TURN,
     DRIVE_X,
     DRIVE_Y,
+    EARLIER_X,
     SIN,
     SLIP_TURN,
     SLIP_X,
@@ -43,6 +44,7 @@ from goodbot.sim.stages.shapes import (
 )
 
 DEGREE = math.pi / 180
+_SAME_DIRECTION = math.cos(10 * DEGREE)
 _FADED = 1e-5
 """The m/s at which a slip stops, before it becomes denormal."""
 _LARGEST_TURN = 0.7
@@ -94,13 +96,20 @@ def turn_back(
 
 
 @inline
-def note_touch(
-    body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats, out: Row = TOUCH_X
-) -> None:
+def note_touch(body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats, out: Row) -> None:
     """Note that it met something of a mark, in a direction."""
     bit = truncate(where(mask, 1 << np.int32(mark), 0))
     body[TOUCHES] = from_bits(to_bits(body[TOUCHES]) | bit)
     body[out], body[out + 1] = where(mask, x, body[out]), where(mask, y, body[out + 1])
+
+
+@inline
+def note_body(body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats) -> None:
+    """Note that it met a body. One that it met in another direction becomes the earlier one."""
+    is_another = mask & (x * body[TOUCH_X] + y * body[TOUCH_X + 1] < _SAME_DIRECTION)
+    for part in range(2):
+        body[EARLIER_X + part] = where(is_another, body[TOUCH_X + part], body[EARLIER_X + part])
+    note_touch(body, mask, mark, x, y, TOUCH_X)
 
 
 @inline
