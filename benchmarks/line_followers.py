@@ -16,30 +16,29 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from mass import courses
-from mass.jobs import ROBOTS, lap_times, line_task, robots_for, trained_controller
+from mass.jobs import ROBOTS, laps_for, line_task, trained_controller
+from mass.pd import Gains, Pd, tune_pd
 
-COURSES = courses.TUNING | courses.SET_ASIDE | {"contest": courses.CONTEST}
+COURSES = courses.TUNING | courses.MORE_TUNING | courses.SET_ASIDE | {"contest": courses.CONTEST}
 KEPT = Path(__file__).parents[1] / "build" / "pd"
+PEER_SOURCES = "courses", "laps", "pd", "robots"
 
 
-def peer_times(task, robot, name, laps):
-    """The laps of the best PD controller. Tuning takes as long as all the rest, so they are kept.
+def peer_times(task, laps, kept):
+    """The laps of the best PD controller, whose gains are kept in a file.
 
-    It is tuned on the very robots and starts on which both are timed.
+    It is tuned on the very robots, starts and noise on which both are timed.
     """
-    kept = kept_file(task, robot, name, laps)
     if not kept.exists():
-        course = COURSES[name]
-        gains = courses.tune_pd(task, course, robots_for(task, robot, course, laps))
-        peer = gains and lap_times(task, robot, course, courses.Pd(task, gains), laps)
-        KEPT.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(peer or [math.inf]))
-    return json.loads(kept.read_text())
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(tune_pd(task, laps)))
+    gains = json.loads(kept.read_text())
+    return [lap.time(Pd(task, Gains(*gains))) if gains else math.inf for lap in laps]
 
 
 def kept_file(task, robot, name, laps):
     """Its name changes with anything that the PD controller's laps depend on."""
-    sources = sorted(Path(courses.__file__).parent.glob("[cr]*.py"))
+    sources = [Path(courses.__file__).with_name(f"{each}.py") for each in PEER_SOURCES]
     floors = [sensor.at for sensor in task.robot.sensors.values() if sensor.kind == "floor"]
     drive = task.robot.drive
     figures = task.robot.body, drive.speed, drive.track, task.robot.step_time, floors
@@ -47,15 +46,16 @@ def kept_file(task, robot, name, laps):
     return KEPT / f"{robot}-{name}-{laps}-{zlib.crc32(depends_on.encode())}.json"
 
 
-def measure(robot, name, seeds, laps, folder):
+def measure(robot, name, seeds, count, folder):
     """One row of the table."""
     course = COURSES[name]
     task = line_task(robot, course, folder)
-    peer = peer_times(task, robot, name, laps)
+    laps = laps_for(task, robot, course, count)
+    peer = peer_times(task, laps, kept_file(task, robot, name, count))
     began = time.process_time()
     controllers = [trained_controller(task, seed, folder / str(seed)) for seed in range(seeds)]
     training = (time.process_time() - began) / seeds
-    ours = np.array([lap_times(task, robot, course, each, laps) for each in controllers])
+    ours = np.array([[lap.time(each) for lap in laps] for each in controllers])
     finished = np.isfinite(ours)
     return (
         f"| {robot} | {name} | {finished.sum()} of {ours.size}"

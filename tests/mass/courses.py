@@ -1,8 +1,7 @@
-"""Courses of tape, laps of them in MuJoCo, and the PD controller to beat."""
+"""Courses of tape."""
 
 import functools
 import math
-from typing import NamedTuple
 
 import numpy as np
 from mass.robots import PIXEL, through_a_spot
@@ -12,10 +11,6 @@ from scipy.interpolate import splev, splprep
 TAPE = 0.019
 MARGIN = 0.25
 SPACING = 0.005
-LOST = 0.12
-"""Meters from the line at which a lap is given up."""
-SLOWEST = 4
-"""A lap may take this many times as long as it would at top speed."""
 
 
 def _smooth(*points):
@@ -60,26 +55,7 @@ class Course:
     def floor(self):
         return through_a_spot(np.asarray(self.picture)[::-1] / 255)
 
-    def lap_time(self, robot, controller, start, limit=math.inf):
-        """Seconds for a lap from rest, or None. Even starts go one way round, odd ones back."""
-        count, way = len(self.points), 1 - 2 * (start % 2)
-        at = first = self._straight_after(int((0.05 + start * 0.382) % 1 * count))
-        (x, y), ahead = self.points[at % count], self.points[(at + 4 * way) % count]
-        robot.place(x, y, math.degrees(math.atan2(ahead[1] - y, ahead[0] - x)))
-        controller.reset()
-        step_time, near = robot.task.robot.step_time, np.arange(-40, 41)
-        limit = min(limit, SLOWEST * self.length / robot.task.robot.drive.speed)
-        for step in range(math.ceil(limit / step_time)):
-            robot.drive(*controller(robot))
-            misses = np.hypot(*(self.points[(at + near) % count] - robot.pose[:2]).T)
-            at += near[misses.argmin()]
-            if misses.min() > LOST:
-                return None
-            if (at - first) * way >= count:
-                return (step + 1) * step_time
-        return None
-
-    def _straight_after(self, at):
+    def straight_after(self, at):
         """The first point from `at` on with tape and no corner nearby, as people start a robot."""
         for here in range(at, at + len(self.points)):
             near = np.arange(here - 20, here + 21) % len(self.points)
@@ -124,72 +100,3 @@ CONTEST = Course(
     gaps=[(0.45, 0.55), (4.3, 4.4)],
 )
 """A crossing, right angles and two gaps of 10 cm."""
-
-
-class Gains(NamedTuple):
-    proportional: float
-    derivative: float
-    """Seconds."""
-    speed: float
-    braking: float
-    """The share of the speed that is given up at the largest error."""
-    memory: bool
-    """Whether a line that no sensor sees is taken to be on the side where it last was."""
-
-
-class Pd:
-    """The usual line follower: it steers by where the dark lies under its floor sensors.
-
-    With only one, it follows the tape's edge, where that sensor sees half black and half white.
-    """
-
-    def __init__(self, task, gains):
-        floors = {n: s.at[1] for n, s in task.robot.sensors.items() if s.kind == "floor"}
-        self.places = {name: left / (max(floors.values()) or 1) for name, left in floors.items()}
-        self.one_bit = {name for name in floors if task.reads_one_bit(name)}
-        self.gains, self.step_time = gains, task.robot.step_time
-
-    def reset(self):
-        self.error = self.side = 0.0
-
-    def __call__(self, robot):
-        gains, readings = self.gains, robot.readings()
-        dark = {
-            name: readings[name] <= 0.5 if name in self.one_bit else max(0, 0.82 - readings[name])
-            for name in self.places
-        }
-        total = sum(dark.values())
-        error = sum(dark[name] * place for name, place in self.places.items()) / max(total, 0.7)
-        if len(dark) == 1:
-            error = 2 * total / 0.78 - 1
-        elif total < 0.1 and gains.memory:
-            error = 1.5 * self.side
-        elif error:
-            self.side = math.copysign(1, error)
-        slope, self.error = (error - self.error) / self.step_time, error
-        turn = gains.proportional * error + gains.derivative * slope
-        speed = gains.speed * (1 - gains.braking * min(1, abs(error)))
-        return speed - turn, speed + turn
-
-
-def tune_pd(task, course, robots, tries=120):
-    """The gains, of a random search that narrows, with the least time for a lap by each robot."""
-    random, best, least = np.random.default_rng(0), None, math.inf
-    for attempt in range(tries):
-        if best is None or attempt < tries // 3:
-            numbers = np.exp(
-                random.uniform(np.log([0.1, 0.002, 0.4, 0.02]), np.log([3, 0.2, 2, 1]))
-            )
-            gains = Gains(*numbers.tolist(), memory=bool(random.integers(2)))
-        else:
-            gains = Gains(*(best[:4] * np.exp(random.normal(0, 0.25, 4))).tolist(), best.memory)
-        total = 0.0
-        for start, robot in enumerate(robots):
-            # No lap is worth finishing once the mean so far is well behind the best.
-            allowed = min(least, 1.1 * least * (start + 1) / len(robots)) - total
-            total += course.lap_time(robot, Pd(task, gains), start, allowed) or math.inf
-            if total >= least:
-                break
-        else:
-            best, least = gains, total
-    return best

@@ -1,8 +1,7 @@
 """The whole way that a user goes, from a picture of a course to a robot with mass."""
 
-import math
-
 from helpers import run_goodbot
+from mass.laps import Lap
 from mass.robots import BUILDS, PIXEL, Exported, Robot
 
 import goodbot
@@ -29,12 +28,13 @@ def trained_controller(task, seed, folder):
     return exported(task, goodbot.train(task, seed=seed, threads=1).brain, folder)
 
 
-def robots_for(task, robot, course, count):
+def laps_for(task, robot, course, count):
+    """Laps from different starts, each by its own robot."""
     build = BUILDS[ROBOTS[robot][0]]
-    return [Robot(task, build, seed, course.floor, only="floor") for seed in range(count)]
+    robots = [Robot(task, build, seed, course.floor, only="floor") for seed in range(count)]
+    return [Lap(course, each, start) for start, each in enumerate(robots)]
 
 
 def lap_times(task, robot, course, controller, count):
-    """Seconds for each of `count` laps, each by its own robot. One not finished is infinite."""
-    robots = enumerate(robots_for(task, robot, course, count))
-    return [course.lap_time(each, controller, start) or math.inf for start, each in robots]
+    """Seconds for each of `count` laps. One that is not finished is infinite."""
+    return [lap.time(controller) for lap in laps_for(task, robot, course, count)]

@@ -9,9 +9,11 @@ import ctypes
 import math
 import shutil
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 import mujoco
+import numba
 import numpy as np
 from helpers import require
 from scipy.ndimage import convolve
@@ -20,8 +22,17 @@ TICK = 0.002
 PIXEL = 0.001
 SPOT = 0.006
 """The diameter of floor that a sensor sees."""
+NOISE = 0.01
+"""Of a floor sensor, where black is 0 and white is 1."""
 SONAR_EVERY = 0.06
 NO_ECHO = 9999
+
+# Python takes longer over a step than MuJoCo does, so compiled code calls MuJoCo's own library.
+_LIBRARY = next(Path(mujoco.__file__).parent.glob("libmujoco.*"))
+_tick = ctypes.CDLL(str(_LIBRARY)).mj_step
+_tick.argtypes, _tick.restype = [ctypes.c_void_p] * 2, None
+CONTROL = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)
+"""A controller's step in C. It takes its state, the raw readings and the motors to set."""
 
 
 class Build(NamedTuple):
@@ -57,6 +68,64 @@ def through_a_spot(picture):
     return convolve(np.float32(picture), np.float32(spot / spot.sum()), mode="nearest")
 
 
+class Motion(NamedTuple):
+    """What compiled code needs to move a robot."""
+
+    model: int
+    data: int
+    """The addresses of MuJoCo's two structures."""
+    position: np.ndarray
+    motors: np.ndarray
+    strengths: np.ndarray
+    ticks: int
+    """In a step of the controller."""
+    late: int
+    """Of those, how many pass before the motors get its answer."""
+
+
+@numba.njit
+def drive(motion, left, right):
+    """Let one step of the controller pass."""
+    for tick in range(motion.ticks):
+        if tick == motion.late:
+            motion.motors[0] = motion.strengths[0] * max(-1, min(1, left))
+            motion.motors[1] = motion.strengths[1] * max(-1, min(1, right))
+        _tick(motion.model, motion.data)
+
+
+@numba.njit
+def pose_of(position):
+    """x, y and the heading in radians."""
+    return position[0], position[1], 2 * math.atan2(position[6], position[3])
+
+
+@numba.njit
+def point_on(pose, ahead, left):
+    x, y, heading = pose
+    cos, sin = math.cos(heading), math.sin(heading)
+    return x + ahead * cos - left * sin, y + ahead * sin + left * cos
+
+
+@numba.njit
+def brightness(floor, point, black, white):
+    """What a floor sensor with these levels reads at a point, before its noise."""
+    rows, columns = floor.shape
+    row, column = int(point[1] / PIXEL), int(point[0] / PIXEL)
+    seen = floor[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)]
+    return black + (white - black) * seen
+
+
+@numba.njit
+def on_pin(reading, zero, one, is_bit):
+    """The whole number that a pin gives for a reading of 0 to 1."""
+    return round(zero + (reading > 0.5 if is_bit else reading) * (one - zero))
+
+
+def pin_of(wire):
+    """The arguments of `on_pin` for a sensor's wire."""
+    return *map(float, wire.raw or wire.driver.usual_raw), wire.driver.gives == "bit"
+
+
 class Robot:
     """One build of a task's robot. `seed` picks how its motors, battery and sensors are off.
 
@@ -64,17 +133,26 @@ class Robot:
     """
 
     def __init__(self, task, build, seed, floor=None, boxes=(), only=None):
-        self.task, self.floor, self.random = task, floor, np.random.default_rng(seed)
+        self.task, self.random = task, np.random.default_rng(seed)
+        self.floor = np.ones((1, 1), np.float32) if floor is None else floor
         self.sensors = {n: s for n, s in task.robot.sensors.items() if only in (None, s.kind)}
         self.model = mujoco.MjModel.from_xml_string(_describe(task.robot, build, boxes))
         self.data = mujoco.MjData(self.model)
-        self.strengths = self.random.uniform(0.92, 1.05) * self.random.uniform(0.96, 1.04, 2)
+        strengths = self.random.uniform(0.92, 1.05) * self.random.uniform(0.96, 1.04, 2)
         self.levels = {
             name: (self.random.uniform(0, 0.08), self.random.uniform(0.85, 1))
             for name in self.sensors
         }
-        self.ticks = round(task.robot.step_time / TICK)
-        self.late = min(round(build.delay / TICK), self.ticks - 1)
+        ticks = round(task.robot.step_time / TICK)
+        self.motion = Motion(
+            model=self.model._address,
+            data=self.data._address,
+            position=self.data.qpos,
+            motors=self.data.ctrl,
+            strengths=strengths,
+            ticks=ticks,
+            late=min(round(build.delay / TICK), ticks - 1),
+        )
         self.echoes = {}
 
     def place(self, x, y, heading):
@@ -87,8 +165,7 @@ class Robot:
     @property
     def pose(self):
         """x, y and the heading in radians."""
-        x, y, _, w, _, _, z = self.data.qpos[:7].tolist()
-        return x, y, 2 * math.atan2(z, w)
+        return pose_of(self.data.qpos)
 
     @property
     def touching(self):
@@ -97,18 +174,15 @@ class Robot:
 
     def readings(self):
         """By name: brightness for a floor sensor, and meters or None for a sonar."""
-        x, y, heading = self.pose
-        cos, sin, readings = math.cos(heading), math.sin(heading), {}
+        pose, readings = self.pose, {}
         for name, sensor in self.sensors.items():
-            ahead, left = getattr(sensor, "at", (0, 0))
-            at = x + ahead * cos - left * sin, y + ahead * sin + left * cos
+            at = point_on(pose, *map(float, getattr(sensor, "at", (0, 0))))
             if sensor.kind == "floor":
-                black, white = self.levels[name]
-                seen = black + (white - black) * self._brightness(*at)
-                readings[name] = seen + self.random.normal(0, 0.01)
+                seen = brightness(self.floor, at, *self.levels[name])
+                readings[name] = seen + self.random.normal(0, NOISE)
             elif sensor.kind == "range":
                 if self.data.time >= self.echoes.get(name, (0,))[0]:
-                    echo = self._echo(at, heading + math.radians(sensor.angle), sensor)
+                    echo = self._echo(at, pose[2] + math.radians(sensor.angle), sensor)
                     self.echoes[name] = self.data.time + SONAR_EVERY - TICK, echo
                 readings[name] = self.echoes[name][1]
             else:
@@ -127,23 +201,12 @@ class Robot:
             elif wire.driver.gives == "millimeters":
                 values.append(NO_ECHO if reading is None else round(1000 * reading))
             else:
-                zero, one = wire.raw or wire.driver.usual_raw
-                seen = reading > 0.5 if wire.driver.gives == "bit" else reading
-                values.append(round(zero + seen * (one - zero)))
+                values.append(on_pin(reading, *pin_of(wire)))
         return values
 
     def drive(self, left, right):
         """Let one step of the controller pass."""
-        mujoco.mj_step(self.model, self.data, self.late)
-        self.data.ctrl[:] = self.strengths * (max(-1, min(1, left)), max(-1, min(1, right)))
-        mujoco.mj_step(self.model, self.data, self.ticks - self.late)
-
-    def _brightness(self, x, y):
-        if self.floor is None:
-            return 1.0
-        rows, columns = self.floor.shape
-        row, column = int(y / PIXEL), int(x / PIXEL)
-        return self.floor.item(min(max(row, 0), rows - 1), min(max(column, 0), columns - 1))
+        drive(self.motion, left, right)
 
     def _echo(self, at, direction, sensor):
         only_walls, hit = np.array([0, 1, 0, 0, 0, 0], np.uint8), np.zeros(1, np.int32)
@@ -218,18 +281,21 @@ def _describe(robot, build, boxes):
 class Exported:
     """A controller as `goodbot export --to c` wrote it, compiled and loaded."""
 
+    reads_pins = True
+
     def __init__(self, folder):
         require(shutil.which("cc"), "a C compiler")
         sources = [path.name for path in folder.glob("*.c")]
         command = ["cc", "-O1", "-shared", "-fPIC", *sources, "-lm", "-o", "controller.so"]
         subprocess.run(command, cwd=folder, check=True)
         self.code = ctypes.CDLL(str(folder / "controller.so"))
-        self.state, self.motors = ctypes.create_string_buffer(1 << 16), (ctypes.c_float * 2)()
+        self.step = CONTROL(("controller_step", self.code))
+        self.state, self.motors = np.zeros(1 << 13), (ctypes.c_float * 2)()
 
     def reset(self):
-        self.code.controller_reset(self.state)
+        self.code.controller_reset(self.state.ctypes)
 
     def __call__(self, robot):
         raw = robot.raw(robot.readings())
-        self.code.controller_step(self.state, (ctypes.c_float * len(raw))(*raw), self.motors)
+        self.step(self.state.ctypes, (ctypes.c_float * len(raw))(*raw), self.motors)
         return self.motors
