@@ -3,30 +3,22 @@
 uv run --group dev benchmarks/bodies.py [chase] [crowds]
 """
 
-import functools
 import sys
 
-import numpy as np
-from peers import peer, report
-from timing import fastest, processor_name, use_one_core
+from peers import peer, report, scoring_rates
+from timing import processor_name, use_one_core
 
 import goodbot
-
-
-def world_steps_per_second(task, genomes, steps):
-    """With untrained brains, in as many worlds as `genomes`."""
-    random = goodbot.blank_brain(task).random_genomes(np.random.default_rng(0), genomes)
-    scoring = functools.partial(goodbot.score, task, random, 1, steps, threads=1)
-    return genomes * steps / fastest(scoring)
 
 
 def chase():
     # Without its script the prey has a brain too.
     task = goodbot.load_task("chase", changes={"others.prey.script": None})
-    ours = world_steps_per_second(task, 4096, 250)
+    rates = scoring_rates(task, 4096, 1, 250)
     for name, title in (("jaxmarl", "JaxMARL"), ("vmas", "VMAS")):
         theirs = peer(name)["steps_per_second"]
-        report(f"a chase of four robots and two obstacles, against {title}", ours, theirs)
+        for when, ours in rates.items():
+            report(f"four robots and two obstacles, {when}, against {title}", ours, theirs)
 
 
 def crowds():
@@ -42,7 +34,7 @@ def crowds():
             room = {"size": [count**0.5] * 2}
             changes = {"robot.count": count, "arenas": [room], "brain.inputs": inputs}
             task = goodbot.load_task("swarm", changes=changes)
-            costs[count] = 1e9 / world_steps_per_second(task, 16_000 // count, 200) / count
+            costs[count] = 1e9 / scoring_rates(task, 16_000 // count, 1, 200)["compiled"] / count
         each = ", ".join(f"{cost:.1f} ns with {count:,}" for count, cost in costs.items())
         growth = " and ".join(f"{10 * costs[10 * n] / costs[n]:.0f}" for n in (10, 100))
         print(f"e-pucks with {title}: a robot's step takes {each}; tenfold is {growth} times")

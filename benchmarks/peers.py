@@ -7,11 +7,13 @@ uv installs each peer in an environment of its own. `walls.py` has the compariso
 
 import functools
 import json
+import math
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from timing import fastest, processor_name, use_one_core
 
@@ -35,6 +37,23 @@ def peer_python(name):
 def report(what, ours, theirs, unit="million steps/s", scale=1e-6):
     ratio = theirs / ours if unit == "s" else ours / theirs
     print(f"{what:62}{ours * scale:9.3f}{theirs * scale:9.3f}  {unit:16}{ratio:6.1f}x", flush=True)
+
+
+def scoring_rates(task, count, starts, steps):
+    """Our steps a second with untrained brains: as a job begins, and once its step is compiled."""
+    import numpy as np
+
+    import goodbot
+    from goodbot.sim.scoring import _scorer
+
+    genomes = goodbot.blank_brain(task).random_genomes(np.random.default_rng(0), count)
+    score = functools.partial(goodbot.score, task, genomes, starts, steps, threads=1)
+    _scorer.cache_clear()
+    with mock.patch("goodbot.sim.player._BRIEF_SECONDS", math.inf):
+        at_first = fastest(score, 9)
+    _scorer(task, 1, "cpu").player.specialize()
+    total = count * starts * steps
+    return {"at first": total / at_first, "compiled": total / fastest(score, 9)}
 
 
 def checked_jax_carbot(task):
@@ -69,8 +88,6 @@ def checked_jax_carbot(task):
 
 
 def scoring():
-    import numpy as np
-
     import goodbot
 
     task = goodbot.load_task("carbot")
@@ -83,13 +100,8 @@ def scoring():
         (64, 1, 20000),
         (65536, 1, 20),
     ]:
-        genomes = goodbot.blank_brain(task).random_genomes(np.random.default_rng(0), count)
-        took = fastest(functools.partial(goodbot.score, task, genomes, starts, steps, threads=1), 9)
-        report(
-            f"score {count} x {starts} x {steps}, against JAX",
-            count * starts * steps / took,
-            theirs,
-        )
+        for when, ours in scoring_rates(task, count, starts, steps).items():
+            report(f"score {count} x {starts} x {steps}, {when}, against JAX", ours, theirs)
 
 
 def environments():
