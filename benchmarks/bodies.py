@@ -34,10 +34,12 @@ def crowds():
             room = {"size": [count**0.5] * 2}
             changes = {"robot.count": count, "arenas": [room], "brain.inputs": inputs}
             task = goodbot.load_task("swarm", changes=changes)
-            costs[count] = 1e9 / scoring_rates(task, 16_000 // count, 1, 200)["compiled"] / count
-        each = ", ".join(f"{cost:.1f} ns with {count:,}" for count, cost in costs.items())
-        growth = " and ".join(f"{10 * costs[10 * n] / costs[n]:.0f}" for n in (10, 100))
-        print(f"e-pucks with {title}: a robot's step takes {each}; tenfold is {growth} times")
+            for when, rate in scoring_rates(task, 16_000 // count, 1, 200).items():
+                costs.setdefault(when, {})[count] = 1e9 / rate / count
+        for when, cost in costs.items():
+            each = ", ".join(f"{ns:.1f} ns with {count:,}" for count, ns in cost.items())
+            growth = " and ".join(f"{10 * cost[10 * n] / cost[n]:.0f}" for n in (10, 100))
+            print(f"e-pucks with {title}, {when}: a step takes {each}; tenfold is {growth} times")
 
 
 if __name__ == "__main__":

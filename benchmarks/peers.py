@@ -39,7 +39,15 @@ def report(what, ours, theirs, unit="million steps/s", scale=1e-6):
     print(f"{what:62}{ours * scale:9.3f}{theirs * scale:9.3f}  {unit:16}{ratio:6.1f}x", flush=True)
 
 
-def scoring_rates(task, count, starts, steps):
+def uncompiled():
+    """Within it, goodbot runs as a job begins, whatever steps have been compiled before."""
+    from goodbot.sim.scoring import _scorer
+
+    _scorer.cache_clear()
+    return mock.patch("goodbot.sim.player._BRIEF_SECONDS", math.inf)
+
+
+def scoring_rates(task, count, starts, steps, repeats=9):
     """Our steps a second with untrained brains: as a job begins, and once its step is compiled."""
     import numpy as np
 
@@ -48,12 +56,11 @@ def scoring_rates(task, count, starts, steps):
 
     genomes = goodbot.blank_brain(task).random_genomes(np.random.default_rng(0), count)
     score = functools.partial(goodbot.score, task, genomes, starts, steps, threads=1)
-    _scorer.cache_clear()
-    with mock.patch("goodbot.sim.player._BRIEF_SECONDS", math.inf):
-        at_first = fastest(score, 9)
+    with uncompiled():
+        at_first = fastest(score, repeats)
     _scorer(task, 1, "cpu").player.specialize()
     total = count * starts * steps
-    return {"at first": total / at_first, "compiled": total / fastest(score, 9)}
+    return {"at first": total / at_first, "compiled": total / fastest(score, repeats)}
 
 
 def checked_jax_carbot(task):

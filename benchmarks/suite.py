@@ -16,6 +16,7 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
+from peers import scoring_rates, uncompiled
 from timing import fastest, seconds, use_one_core
 
 if sys.argv[1:2] not in (["threads"], ["one-of-several"]):
@@ -84,19 +85,19 @@ def functions():
         lengths = task.episode.starts, task.episode.steps
         genomes = genomes_for(task, max(64, 2_000_000 // np.prod(lengths) // 64 * 64))
         steps = Episodes(task, goodbot.blank_brain(task), ["alive"]).run(genomes, *lengths, 0).sum()
-        show(
-            f"score {name}", steps / 1e6 / fastest(partial(goodbot.score, task, genomes), 2), "M/s"
-        )
+        alive = steps / len(genomes) / np.prod(lengths)
+        for when, rate in scoring_rates(task, len(genomes), *lengths, repeats=2).items():
+            show(f"score {name}, {when}", alive * rate / 1e6, "M/s")
     show(
         "score one genome",
         1e6 * fastest(partial(goodbot.score, CARBOT, genomes_for(CARBOT, 1))),
         "µs",
     )
     genomes, measures = genomes_for(CARBOT, 20_000), ["sum(reward)", "last(x)", "mean(speed)"]
-    measuring = fastest(partial(goodbot.measure, CARBOT, genomes, measures))
-    show(
-        "measure, over score", measuring / fastest(partial(goodbot.score, CARBOT, genomes)), "times"
-    )
+    with uncompiled():
+        measuring = fastest(partial(goodbot.measure, CARBOT, genomes, measures))
+        scoring = fastest(partial(goodbot.score, CARBOT, genomes))
+    show("measure, over score", measuring / scoring, "times")
     brain = goodbot.train(CARBOT).brain
     show("record 10 x 300", 1e3 * fastest(partial(goodbot.record, CARBOT, brain, 10, 300)), "ms")
     show(
