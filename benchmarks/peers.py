@@ -72,10 +72,7 @@ def checked_jax_carbot(task):
 
     brain = goodbot.blank_brain(task)
     genomes = np.random.default_rng(0).normal(0, 3, (8192, len(brain.genome)))
-    # On both sides, rounding decides whether a car that has stopped at a wall still touches it.
-    # So one brain never drives and the others never stop. The best of many reach goals often.
-    drive_bias = brain.matrices(genomes)[-1][:, brain.outputs.index("drive"), -1]
-    drive_bias[0], drive_bias[1:] = -100, 100
+    # The best of many reach goals often.
     genomes = genomes[[*range(16), *np.argsort(goodbot.score(task, genomes, 32))[-16:]]]
     poses = start_poses(task.layouts[0], task.robot, fresh=False)
     theirs = peer("jax", asked={"genomes": genomes.tolist(), "poses": poses.tolist()})
