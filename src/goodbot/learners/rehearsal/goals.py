@@ -93,8 +93,9 @@ class Goals:
         moving, one_part = made[..., self.motion[goals]], elsewhere == NOTHING
         slope = self.places.slope(signals, places) * one_part
         closing = slope * self.motions.speed(signals)[..., None]
-        off_course, by_turning = self.places.off_course(signals, places), self._by_turning[goals]
-        closing += np.sign(off_course) * by_turning * self.motions.turn(signals)[..., None]
+        off_course, turn = self.places.off_course(signals, places), self.motions.turn(signals)
+        directions = np.flatnonzero(self._by_turning[goals])
+        closing[..., directions] += np.sign(off_course[..., directions]) * turn[..., None]
         right_elsewhere = made[..., elsewhere] * ~one_part
         approaching, leaving = ramp(closing, 0.05, 0.35), ramp(closing, -0.05, -0.35)
         idle = 1 - approaching - leaving - right_elsewhere
@@ -105,7 +106,7 @@ class Goals:
         inside = ramp(self.places.depth(signals, places) - boundaries, -0.5, 0.5)
         aim = aimed(off_course)
         right = inside * (moving * aim)
-        inside *= np.where(by_turning, aim, 1)
+        inside[..., directions] *= aim[..., directions]
         outside = 1 - inside
         states = np.empty((len(STATES), *inside.shape), np.float32)
         states[0], states[1] = right + outside * right_elsewhere, inside - right
