@@ -1,13 +1,16 @@
 """How often a routine of three tricks completes, in the simulator and as exported C.
 
-    uv run --group dev benchmarks/routines.py [PART [LESSONS]]
+    uv run --group dev benchmarks/routines.py [LESSONS [PART]]
 
 The simulated trainers of the lessons study teach by presses. Each moves on to the next trick when
 the learner is sure, or after three minutes, and comes back to any that are left in doubt.
+Each set-aside kind gives LESSONS lessons in the rooms that are kept for routines. To tune a
+learner, name a PART of the study instead, which gives that many in each of its cells.
 """
 
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +18,7 @@ import numpy as np
 from goodbot.analysis.statistics import mean_interval
 from goodbot.sim.seeds import derive_seed
 from goodbot.studies.exams import SECONDS, STARTS, completed, completions
-from goodbot.studies.lesson_cases import PARTS
+from goodbot.studies.lesson_cases import PARTS, Case, drawn_routine
 from goodbot.studies.lesson_report import SURE
 from goodbot.studies.lesson_trials import Trial, Variant, other_tricks
 
@@ -43,22 +46,34 @@ def teach(trial, names):
     return list(tricks.values())
 
 
-def measure(case, number):
+def measure(case, names, number):
     """The shares of starts that are completed, simulated and as C, and the minutes of teaching."""
     trial = Trial(case, Variant(), derive_seed(0, "until sure", *case, number))
-    tricks = teach(trial, [case.trick, *other_tricks(case)[:2]])
-    brain = trial.brain_for("routine")
+    tricks, brain = teach(trial, names), trial.brain_for("routine")
     with tempfile.TemporaryDirectory() as folder:
         poses = driven_by_c(trial.task, brain, STARTS, number, Path(folder), 3 * SECONDS)
-    return completions(tricks, brain), completed(tricks, poses), trial.lesson.time / 60
+    return completions(tricks, brain), completed(tricks, poses).mean(), trial.lesson.time / 60
 
 
-def main(part="set-aside", lessons="8"):
+def planned(count, part):
+    """The case, the three tricks and the number of each lesson."""
+    if part:
+        for case, number in product(PARTS[part], range(count)):
+            if len(others := other_tricks(case)) >= 2:
+                yield case, [case.trick, *others[:2]], number
+    else:
+        kinds = dict.fromkeys(case.kind for case in PARTS["set-aside"])
+        for kind, number in product(kinds, range(count)):
+            room, names = drawn_routine(kind, number)
+            yield Case(kind, names[0], room), names, number
+
+
+def main(lessons="24", part=None):
     found = []
-    for case in sorted(PARTS[part], key=lambda case: case.room):
-        found += (rows := [measure(case, number) for number in range(int(lessons))])
-        means = np.mean(rows, axis=0)
-        print(*case, "{:.0%} simulated, {:.0%} as C, {:.1f} minutes".format(*means), flush=True)
+    for case, names, number in sorted(planned(int(lessons), part), key=lambda plan: plan[0].room):
+        found.append(row := measure(case, names, number))
+        figures = "{:.0%} simulated, {:.0%} as C, {:.1f} minutes".format(*row)
+        print(case.kind, case.room, *names, figures, flush=True)
     simulated, as_c, minutes = np.transpose(found)
     print(f"Percent of starts, simulated: {mean_interval(100 * simulated)}")
     print(f"As C: {mean_interval(100 * as_c)}")

@@ -11,7 +11,7 @@ import goodbot
 from goodbot.hardware.export import export
 from goodbot.sim.robots import Robots
 from goodbot.teaching.trainers import make_trainer
-from goodbot.teaching.tricks import SIGNALS, make_trick
+from goodbot.teaching.tricks import SIGNALS
 
 SECONDS = 90
 
@@ -69,17 +69,3 @@ def driven_by_c(task, brain, starts, seed, folder, seconds=SECONDS):
         robots.act(motors)
         poses.append([robots[name] for name in SIGNALS])
     return dict(zip(SIGNALS, np.transpose(poses, (1, 2, 0)), strict=True))
-
-
-def share_completed(task, names, poses):
-    """Of the episodes: those that do each trick for most of a second, in order, and end in the
-    last one."""
-    second = round(1 / task.robot.step_time)
-    count, steps = poses["x"].shape
-    reached = np.zeros(count, int)
-    for name in names:
-        done = make_trick(name, task).done(poses)
-        windows = np.lib.stride_tricks.sliding_window_view(done, second, axis=1).mean(axis=2)
-        doing = (windows >= 0.7) & (np.arange(windows.shape[1]) >= reached[:, None])
-        reached = np.where(doing.any(axis=1), doing.argmax(axis=1) + second, steps + 1)
-    return ((reached <= steps) & (done[:, -5 * second :].mean(axis=1) >= 0.7)).mean()

@@ -7,12 +7,14 @@ import time
 import numpy as np
 import pytest
 from lesson_rig import Bench, Spy
-from routine_rig import driven_by_c, share_completed, simulated, teach_routine
+from routine_rig import driven_by_c, simulated, teach_routine
 
 import goodbot
 from goodbot import InputError, Lesson
 from goodbot.learners.live import Belief
 from goodbot.lessons.playing import Player
+from goodbot.studies.exams import completed
+from goodbot.teaching.tricks import make_trick
 
 FLOOR = goodbot.load_task("color-floor")
 ROOM = goodbot.load_task("playground").changed({"robot.noise": {"position": 0, "heading": 0}})
@@ -208,6 +210,24 @@ def test_a_routine_runs_in_the_lesson_and_in_play_and_teaches_no_trick():
     assert lesson.brain == brain
 
 
+def test_a_learner_s_hold_is_kept_in_the_brain_and_in_a_stored_lesson(tmp_path):
+    class Patient(Spy):
+        def achieved(self):
+            return "floor > 0.5"
+
+        def hold(self):
+            return 7.5
+
+    with Lesson(FLOOR, Patient, out=tmp_path) as lesson:
+        lesson.cue("wait")
+        lesson.run(1)
+        lesson.reward()
+    replay = Lesson.replay(tmp_path)
+    replay.run(1)
+    for each in lesson, replay:
+        assert each.brain.tricks["wait"].seconds == 7.5
+
+
 def test_a_brain_is_played_from_its_own_cue():
     lesson = Lesson(FLOOR, "tamer")
     teach(lesson, "spin", "back")
@@ -245,10 +265,11 @@ def test_the_summary_has_each_trick_s_latest_belief(tmp_path):
 def test_a_routine_of_three_taught_by_presses_completes_also_as_exported_c(tmp_path):
     task, names = goodbot.load_task("playground"), ["stop-at-light", "spin-on-black", "hide"]
     brain = teach_routine(task, names, seed=100).brain
-    poses = simulated(task, brain, starts=50, seed=1000)
-    assert share_completed(task, names, poses) >= 0.8
-    assert share_completed(task, names, driven_by_c(task, brain, 30, 1001, tmp_path)) >= 0.8
-    assert share_completed(task, [names[1], names[0], names[2]], poses) < 0.2
+    tricks = first, second, last = [make_trick(name, task) for name in names]
+    for poses in simulated(task, brain, 50, 1000), driven_by_c(task, brain, 30, 1001, tmp_path):
+        ends_in_the_last = last.done(poses)[:, -50:].mean(axis=1) >= 0.7
+        assert (completed(tricks, poses) & ends_in_the_last).mean() >= 0.8
+        assert completed([second, first, last], poses).mean() < 0.2
 
 
 def path(signals, steps):

@@ -86,6 +86,13 @@ class History(Mapping[str, NDArray[np.float32]]):
         return len(self.rows)
 
 
+HOLD = 4.0
+"""The usual seconds for which a trick must stay achieved before a routine moves on.
+
+A robot that has just reached its place needs most of them to settle into its motion.
+"""
+
+
 class Belief(NamedTuple):
     """What the learner takes the trainer to want, for the page."""
 
@@ -248,9 +255,13 @@ class LiveLearner(ABC):
     def achieved(self) -> str | None:
         """A formula of onboard signals that holds while `best` is doing the trick, if it has one.
 
-        In a routine, the next trick begins once it has held for a moment.
+        In a routine, the next trick begins once it has held for `hold` seconds.
         """
         return None
+
+    def hold(self) -> float:
+        """The seconds for which `achieved` must hold: more, if it can hold too soon."""
+        return HOLD
 
     def status(self) -> str:
         """A few plain words on what it is doing, such as "trying brain 3 of 20"."""

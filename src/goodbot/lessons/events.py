@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from goodbot.brains import AnyBrain
 from goodbot.brains.tricks import LONGEST_ROUTINE
 from goodbot.errors import InputError
+from goodbot.learners.live import HOLD
 from goodbot.model import Model
 from goodbot.tasks.drives import Motors
 from goodbot.tasks.units import Number, Point
@@ -183,6 +184,8 @@ class Learned(Event):
     trick: CueName | None = None
     brain: AnyBrain
     achieved: str | None = None
+    seconds: float = Field(HOLD, ge=0, le=1e6)
+    """How long that must hold before a routine moves on."""
 
 
 # What the robot did

@@ -3,7 +3,7 @@
 from typing import Any
 
 from goodbot.brains import Brain, blank_brain
-from goodbot.learners.live import Belief, LiveLearner, Press, Setup
+from goodbot.learners.live import HOLD, Belief, LiveLearner, Press, Setup
 from goodbot.lessons.events import MAX_STEPS, Believed, Learned
 from goodbot.tasks.drives import Motors
 
@@ -39,13 +39,14 @@ class Playback(Player):
 
     _believed = Believed(step=0)
     _achieved: str | None = None
+    _hold = HOLD
 
     def show(self, event: Believed | Learned) -> None:
         """Move on to what the log says next."""
         if isinstance(event, Believed):
             self._believed = event
         else:
-            self._brain, self._achieved = event.brain, event.achieved
+            self._brain, self._achieved, self._hold = event.brain, event.achieved, event.seconds
 
     def belief(self) -> Belief | None:
         words = self._believed.words
@@ -59,3 +60,6 @@ class Playback(Player):
 
     def achieved(self) -> str | None:
         return self._achieved
+
+    def hold(self) -> float:
+        return self._hold

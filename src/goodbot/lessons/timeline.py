@@ -358,7 +358,11 @@ class Timeline(ABC):
                 self._note_belief(trick)
             if (best := trick.best()) != trick.learned or trick.taught_since:
                 learned = events.Learned(
-                    step=self.steps, trick=trick.name, brain=best.brain, achieved=best.achieved
+                    step=self.steps,
+                    trick=trick.name,
+                    brain=best.brain,
+                    achieved=best.achieved,
+                    seconds=best.seconds,
                 )
                 self._note(trick, learned)
 

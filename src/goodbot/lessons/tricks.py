@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from goodbot.brains import Brain, Trick, Tricks
 from goodbot.brains.tricks import MAX_ROUTINES, MAX_TRICKS
 from goodbot.errors import InputError, unknown
-from goodbot.learners.live import LiveLearner, Press, Setup
+from goodbot.learners.live import HOLD, LiveLearner, Press, Setup
 from goodbot.learners.live_route import Route
 from goodbot.lessons.events import Believed, Learned
 from goodbot.lessons.jobs import Job
@@ -18,11 +18,6 @@ from goodbot.tasks.drives import Motors
 
 FIRST_NAME = "first"
 """For what was taught before any trick had a name."""
-HOLD = 4.0
-"""Seconds for which a trick must stay achieved before a routine moves on.
-
-A robot that has just reached its place needs most of them to settle into its motion.
-"""
 TURN = 10.0
 """Seconds that a routine gives to a trick whose learner cannot tell when it is achieved."""
 
@@ -113,7 +108,8 @@ class TaughtTrick:
         if isinstance(event, Believed):
             self.believed = event
         else:
-            self.learned, self.taught_since = as_trick(event.brain, event.achieved), False
+            self.learned = as_trick(event.brain, event.achieved, event.seconds)
+            self.taught_since = False
         if isinstance(self.learner, Playback):
             self.learner.show(event)
 
@@ -151,12 +147,13 @@ class TaughtTrick:
             return self._stand_in[1]
         if self.start and brain == self.start.brain:
             return self.start
-        return as_trick(brain, self.learner.achieved())
+        achieved = self.learner.achieved()
+        return as_trick(brain, achieved, self.learner.hold()) if achieved else as_trick(brain)
 
 
-def as_trick(brain: Brain, achieved: str | None = None) -> Trick:
+def as_trick(brain: Brain, achieved: str | None = None, hold: float = HOLD) -> Trick:
     """A brain, with the way that its turn in a routine ends."""
-    return Trick(brain=brain, achieved=achieved, seconds=HOLD if achieved else TURN)
+    return Trick(brain=brain, achieved=achieved, seconds=hold if achieved else TURN)
 
 
 class TrickSet:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from goodbot.brains import Brain, load_brain
 from goodbot.sim.scoring import record
@@ -40,11 +41,12 @@ def completions(tricks: Sequence[Trick], brain: Brain) -> float:
     """The part of the starts from which a brain does these tricks in turn, a minute for each."""
     task = tricks[0].room.task
     steps = round(len(tricks) * SECONDS / task.robot.step_time)
-    return completed(tricks, record(task, brain, STARTS, steps, signals=SIGNALS, fresh=True))
+    trace = record(task, brain, STARTS, steps, signals=SIGNALS, fresh=True)
+    return float(completed(tricks, trace).mean())
 
 
-def completed(tricks: Sequence[Trick], trace: Signals) -> float:
-    """The part of a trace's episodes in which these tricks are done in turn.
+def completed(tricks: Sequence[Trick], trace: Signals) -> NDArray[np.bool_]:
+    """For each episode of a trace, whether these tricks are done in turn.
 
     A trick counts once it has been done for a whole second, after the one before it has counted.
     """
@@ -54,7 +56,7 @@ def completed(tricks: Sequence[Trick], trace: Signals) -> float:
         held = sliding_window_view(trick.done(trace), second, axis=1).all(axis=2)
         held &= np.arange(held.shape[1]) >= free_from[:, None]
         free_from = np.where(held.any(axis=1), held.argmax(axis=1) + second, steps + 1)
-    return float((free_from <= steps).mean())
+    return free_from <= steps
 
 
 @cache

@@ -10,7 +10,7 @@ from goodbot.brains import blank_brain, kinds_with
 from goodbot.judges.preference import Feature, Liking, Preference
 from goodbot.learners.live import History
 from goodbot.learners.rehearsal.experiments import draw
-from goodbot.learners.rehearsal.features import fit_limits, onboard_features
+from goodbot.learners.rehearsal.features import false_start, fit_limits, onboard_features
 from goodbot.learners.rehearsal.goals import STATES
 from goodbot.learners.rehearsal.localization import Localizer
 from goodbot.learners.rehearsal.questions import best_question, chance_of_yes
@@ -164,6 +164,21 @@ def test_fitted_limits_find_a_box_and_their_formula_means_the_same():
     assert np.array_equal(again[liking.formula].ravel(), liked)
     for feature in features:
         assert again[feature.formula].ravel() == pytest.approx(feature.of(signals), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("seems", "moments"),
+    [
+        ("..........######", 1),
+        (".....###########", 6),
+        ("####.###########", 9),
+        ("###.......######", 3),
+    ],
+)
+def test_a_false_start_lasts_until_the_goal_is_met_for_good(seems, moments):
+    met = "..#.......######"
+    seems, met = (np.array([[mark == "#" for mark in row]] * 5) for row in (seems, met))
+    assert false_start(seems, met.astype(np.float32)) == moments
 
 
 def test_a_robot_that_is_slower_than_described_is_found_in_the_room(playground):

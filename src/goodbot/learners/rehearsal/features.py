@@ -5,9 +5,10 @@ from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from goodbot.judges.preference import Feature, Limit
-from goodbot.learners.rehearsal.landmarks import Floats
+from goodbot.learners.rehearsal.landmarks import Floats, Mask
 from goodbot.learners.rehearsal.places import Signals
 from goodbot.tasks import Task
 from goodbot.tasks.sensors import Reading
@@ -17,6 +18,8 @@ MOTION.append(Feature(signals=("turn",), take="size"))
 MOST_LIMITS = 6
 MOST_OF_A_KIND = 12
 """Of more readings than this, as from a lidar, an even sample is used."""
+STEADY = 4
+"""Moments in a row for which a goal must be met, so that passing through does not count."""
 
 
 def onboard_features(task: Task) -> dict[Feature, float]:
@@ -77,3 +80,18 @@ def fit_limits(features: list[Feature], signals: Signals, wanted: Floats) -> tup
         limits.append(Limit(feature=features[row], value=cut, above=bool(above)))
         held, score = held & ((values[row] > cut) == above), reached
     return tuple(limits)
+
+
+def false_start(seems: Mask, met: Floats) -> float:
+    """The moments for which a goal seems met before it is, in all but the worst 3% of episodes.
+
+    Both are (episodes, moments), and `met` is from 0 to 1. As in a routine, a moment at which it
+    does not seem so takes one off again.
+    """
+    steady = sliding_window_view(met, min(STEADY, met.shape[1]), axis=1).min(axis=2)
+    # A goal is met once the brain does nearly as well as it usually does in the end.
+    arrival = (steady >= 0.7 * np.quantile(steady[:, -1], 0.6)).argmax(axis=1)
+    net = np.where(seems, 1, -1).cumsum(axis=1)
+    count = net - np.minimum.accumulate(net.clip(max=0), axis=1)
+    most = np.maximum.accumulate(count, axis=1)
+    return float(np.quantile(most[np.arange(len(met)), arrival], 0.97))

@@ -7,7 +7,7 @@ import numpy as np
 
 from goodbot.brains import Brain, Genomes, blank_brain
 from goodbot.judges.preference import FILE_NAME, Liking, Preference
-from goodbot.learners.live import Belief, LiveLearner, Press, Question, Setup
+from goodbot.learners.live import HOLD, Belief, LiveLearner, Press, Question, Setup
 from goodbot.learners.rehearsal.evidence import Evidence
 from goodbot.learners.rehearsal.experiments import Experimenter
 from goodbot.learners.rehearsal.goals import EVERY
@@ -24,6 +24,8 @@ WORTH_PRACTICE = 0.03
 """The chance from which a goal gets better brains."""
 LEAST_GAIN = 0.004
 """The expected gain in score for which a round of practice is still done."""
+LONGEST_HOLD = 15.0
+"""The most seconds that a routine waits on a trick that seems achieved."""
 
 
 class Rehearsal(LiveLearner):
@@ -197,6 +199,10 @@ class Rehearsal(LiveLearner):
 
     def achieved(self) -> str | None:
         return None if self._evidence.chances is None else self._liking().formula
+
+    def hold(self) -> float:
+        early = self._repertoire.false_start(self._goal, self._genomes[self._chosen].tobytes())
+        return min(max(HOLD, round(early + HOLD / 2, 1)), LONGEST_HOLD)
 
     def save(self, folder: Path) -> None:
         if self._evidence.chances is None:

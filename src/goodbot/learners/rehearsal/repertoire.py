@@ -20,10 +20,10 @@ import numpy as np
 from goodbot.brains import Brain, Genomes
 from goodbot.errors import InputError
 from goodbot.files import replacing
-from goodbot.judges.preference import Liking
+from goodbot.judges.preference import Liking, Preference
 from goodbot.learners.live import Progress
 from goodbot.learners.rehearsal.bodies import body_signals, places_of, with_roaming_bodies
-from goodbot.learners.rehearsal.features import MOTION, fit_limits, onboard_features
+from goodbot.learners.rehearsal.features import MOTION, false_start, fit_limits, onboard_features
 from goodbot.learners.rehearsal.goals import NOTHING, Goals
 from goodbot.learners.rehearsal.landmarks import Floats
 from goodbot.learners.rehearsal.motions import Motions
@@ -95,6 +95,7 @@ class Repertoire:
         """The rough brains, and their scores as (brains, goals)."""
         self.practiced = lru_cache(4096)(self._practice)
         self.liking = lru_cache(256)(self._liking)
+        self.false_start = lru_cache(256)(self._false_start)
 
     def _play(
         self, genomes: Genomes, trial: Trial, seed: int, episodes: Episodes | None = None
@@ -194,6 +195,18 @@ class Repertoire:
             if elsewhere == NOTHING
             else fit_limits(MOTION, signals, made[:, elsewhere]),
         )
+
+    def _false_start(self, goal: int, genome: bytes) -> float:
+        """The seconds for which a goal's liking may hold before a brain really meets the goal."""
+        own, step_time = np.frombuffer(genome, np.float32)[None], self.task.robot.step_time
+        steps, every = round(VALIDATION.crossings * self.crossing), max(1, round(0.3 / step_time))
+        trace = self._with_readings.sample(own, 128, steps, 0, slice(1, None, every))
+        signals = {name: values[0] for name, values in trace.items()}
+        liking = self.liking(goal, genome).model_copy(update={"elsewhere": None})
+        seems = Preference(likings=[liking])(signals) > 0
+        moments = {name: values.reshape(-1, 1) for name, values in signals.items()}
+        met = self.goals.scores(moments, np.array([goal])).reshape(seems.shape)
+        return false_start(seems, met) * every * step_time
 
 
 _shared: dict[tuple[Task, str, float], Repertoire] = {}
