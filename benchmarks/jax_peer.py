@@ -94,15 +94,17 @@ def step(weights, keys, state, draw):
     return (x, y, cos, sin, touches, eyes, jnp.where(reached, -goal, goal), hidden, total), None
 
 
-def episodes(weights, poses, keys, total=None):
+def episodes(weights, poses, keys, total=None, steps=STEPS, unroll=1):
     """One episode for each key and column of weights. Its reward is added to `total`."""
     total = jnp.zeros(len(keys)) if total is None else total
     drawn = ((noise(keys, 0) + 1) * (poses.shape[1] / 2)).astype(jnp.int32)
     pose, zero = [values[drawn] for values in poses], 0 * total
     goal = jnp.sign(noise(keys, 3))
     state = (*pose, [zero] * 4, lights(*pose, keys, 4), goal, [zero + 0.5] * 5, total)
-    draws = 6 + 5 * jnp.arange(STEPS)
-    return jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws)[0][-1]
+    draws = 6 + 5 * jnp.arange(steps)
+    return jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws, unroll=unroll)[0][
+        -1
+    ]
 
 
 @jax.jit

@@ -11,7 +11,7 @@ from scenes import EVERYTHING, REAL, task_from
 from worlds import BOX, DISC, SENSORS, room
 
 import goodbot
-from goodbot.sim.cuda import CudaPlayer, episode_kernel
+from goodbot.sim.cuda import SIGNATURE, CudaPlayer, Episode, episode_kernel
 from goodbot.sim.episodes import Episodes
 from goodbot.sim.program import STEP
 from goodbot.sim.robots import Robots
@@ -72,7 +72,8 @@ def one_step_on_cuda(robots):
     rows = program.row_count
     program.add("load", arithmetic.copy_where, 0, rows, GENOME, rows + GENOME)
     table, kept = program.table(["load", *STEP]), robots.rows(robots.signals)
-    player = CudaPlayer(program.memory(), table, 1, rows + GENOME + 1, rows + 1, kept, 0)
+    memory = program.memory()
+    player = CudaPlayer(memory, Episode.of(memory, table, 1, rows + GENOME + 1, rows + 1, kept, 0))
 
     def step(states):
         genomes = np.hstack([states[:, GENOME:], states[:, :GENOME], np.ones((ROBOTS, 1), "f4")])
@@ -114,12 +115,29 @@ def agree_on_scores(task):
     np.testing.assert_allclose(*scores, atol=1e-4)
 
 
+def agree_in_slices(task):
+    """Batches that grow and shrink, sent by several threads. The simulator has only one."""
+    brain, random = goodbot.blank_brain(task), np.random.default_rng(0)
+    for count, starts in ((3, 1), (70_001, 3), (5, 500_000), (9_000, 7)):
+        genomes = brain.random_genomes(random, count)
+        seeds = random.integers(1 << 32, size=count, dtype=np.uint32)
+        cpu, gpu = (
+            Episodes(task, brain, finals=["x"], threads=4, device=device).run(
+                genomes, starts, 3, seeds
+            )
+            for device in ("cpu", "cuda")
+        )
+        assert np.isclose(cpu, gpu, atol=1e-4).mean() > 0.9999
+
+
 def agree():
     """On a GPU, or under the simulator, every signal of every step is the CPU's."""
     mend_the_simulator()
     for task in tasks():
         agree_step_by_step(task)
     agree_on_scores(goodbot.load_task("carbot"))
+    if not numba.config.ENABLE_CUDASIM:
+        agree_in_slices(goodbot.load_task("carbot"))
 
 
 @SORTS_FOR_SENSORS
@@ -131,19 +149,15 @@ def agree_on_bodies():
     agree_on_scores(world(3))
 
 
-def compile_ptx(function, signature):
+def compile_ptx(*program):
     # Compiling a call asks the current device for its capability, and there is none.
     cuda.dispatcher.get_current_device = lambda: types.SimpleNamespace(compute_capability=(9, 0))
-    return cuda.compile_ptx(function, signature, cc=(9, 0))[0]
-
-
-FLOATS, NUMBERS = numba.float32[:, ::1], numba.uint32[::1]
-SIGNATURE = numba.void(FLOATS, NUMBERS, NUMBERS, numba.intp, numba.int32[::1], FLOATS)
+    return cuda.compile_ptx(episode_kernel(Episode.of(*program)), SIGNATURE, cc=(9, 0))[0]
 
 
 def ptx_of(task):
     player = Episodes(task, goodbot.blank_brain(task)).player
-    return compile_ptx(episode_kernel(player.memory, *player.tables[0], *player.sizes), SIGNATURE)
+    return compile_ptx(player.memory, *player.tables[0], *player.sizes)
 
 
 def ptx():
@@ -155,8 +169,7 @@ def ptx():
 
     # One line of every stage, with parameters that cannot be folded away.
     table = np.array([[stage.number] + [300] * 23 for stage in STAGES], np.int32)
-    every = episode_kernel(np.zeros(1, np.int32), table, 0, 4096, 1, np.array([300]), 0)
-    assert ".entry" in compile_ptx(every, SIGNATURE)
+    assert ".entry" in compile_ptx(np.zeros(1, np.int32), table, 0, 4096, 1, np.array([300]), 0)
 
 
 @SORTS_FOR_SENSORS

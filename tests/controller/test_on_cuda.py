@@ -22,12 +22,12 @@ def test_the_cuda_simulator_runs_a_controller_as_the_cpu_does():
 
 def compare():
     from controller.test_agreement import KINDS, Maker
+    from cuda_checks import mend_the_simulator
 
     from goodbot.brains import Trick, Tricks
     from goodbot.sim.episodes import Episodes
 
-    # The simulator wraps arrays in a class that compiled stages cannot take.
-    pytest.importorskip("numba.cuda.simulator.kernel").FakeWithinKernelCUDAArray = np.asarray
+    mend_the_simulator()
     maker = Maker(3)
     task, kinds = maker.task(), [kind for kind in KINDS if kind != "tricks"]
     tricks = {kind: Trick(brain=maker.brain(task, kind), seconds=0.2) for kind in kinds}

@@ -82,7 +82,7 @@ def test_learning_goes_on_from_a_brains_file_and_begins_afresh_from_a_calibratio
         ("drive run --set punish_rate=1", "punish_rate: .*--learn"),
         ("calibrate mine.toml --csv sheet.csv --repeats 5", "--repeats is for new"),
         ("calibrate mine.toml --blank --serial loop://", "--serial is for"),
-        ("bench --device cuda --threads 2", "--threads is for"),
+        ("bench --device cuda --specialize", "--specialize is for"),
     ],
 )
 def test_an_option_that_would_do_nothing_is_refused(line, message):

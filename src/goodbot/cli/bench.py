@@ -24,9 +24,10 @@ def bench(
     from goodbot.sim.speed import steps_per_second
     from goodbot.tasks import built_in, load_task
 
-    if device == "cuda" and (threads or specialize):
-        raise InputError(f"--{'threads' if threads else 'specialize'} is for --device cpu")
-    counts = [1] if device == "cuda" else sorted({1, thread_count(threads)})
+    if device == "cuda" and specialize:
+        raise InputError("--specialize is for --device cpu")
+    most = thread_count(threads)
+    counts = [most] if device == "cuda" else sorted({1, most})
     results = [
         (name, count, steps_per_second(task, count, device, specialize))
         for name, task in [(name, load_task(name)) for name in tasks or built_in()]

@@ -61,12 +61,12 @@ class League:
         self, genomes: Genomes, opponents: Genomes, bouts: int, seed: int, draw: float
     ) -> NDArray[np.float64]:
         problem, task = self.problem, self.problem.task
+        # On the CPU, since a GPU would compile again for each size of league.
         episodes = Episodes(
             task,
             problem.brain,
             [task.match.points],
             threads=problem.threads,
-            device=problem.device,
             drivers=self._driving(opponents),
         )
         points = episodes.run(genomes, problem.starts(bouts), task.episode.steps, seed)[:, :, 0]

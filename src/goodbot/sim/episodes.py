@@ -27,7 +27,9 @@ _SLICE_STEPS = 1 << 20
 """Steps in a slice: milliseconds of work, so that Ctrl-C is answered and threads end together."""
 _SLICE_GENES = 1 << 17
 """A slice's genomes stay in the cache while they are checked, packed and dealt."""
-_GPU_SLICE_STEPS = 1 << 28
+_GPU_SLICE_STEPS, _GPU_SLICE_EPISODES = 1 << 28, 1 << 21
+_GPU_SLICE_GENES = 1 << 19, 1 << 21
+"""The fewest that are worth a launch of their own, and the most."""
 _TRACED_SLICE_VALUES = 1 << 18
 """A slice's trace stays in the processor's cache."""
 _WORTH_A_THREAD = 1 << 15
@@ -81,8 +83,6 @@ class Episodes:
         self._traced, self._bodies = traced, len(task.roster)
         self.player = Player(task, self._lower(), self._kept, traced, device)
         self._can_pack = device == "cpu" and not traced and self._bodies == 1
-        if device == "cuda":
-            self.threads = 1
 
     @functools.cached_property
     def _packed_player(self) -> Player:
@@ -160,7 +160,7 @@ class Episodes:
             take(part, player.play(some, *own, steps, part.starts.start % arenas))
 
         parts = list(self._slices(len(genomes), starts, steps))
-        if self.threads == 1 or self._is_brief(len(genomes) * starts * steps):
+        if self.threads == 1 or len(parts) == 1 or self._is_brief(len(genomes) * starts * steps):
             for part in parts:
                 play(part)
         else:
@@ -179,19 +179,26 @@ class Episodes:
         self.brain.check_genomes(usable, first)
         return usable
 
-    def _slices(self, genomes: int, starts: int, steps: int) -> Iterator[Slice]:
+    def _slice_sizes(self, genomes: int, starts: int, steps: int) -> tuple[int, int]:
+        """The most steps in a slice, and the most genes."""
+        if self.player.gpu:
+            # Checking and copying genomes is all that the host's threads have to share.
+            fewest, most = _GPU_SLICE_GENES
+            genes = min(max(genomes * self.genome_size // self.threads, fewest), most)
+            return min(_GPU_SLICE_STEPS, _GPU_SLICE_EPISODES * steps), genes
         most = _TRACED_SLICE_VALUES // len(self._traced) if len(self._traced) else _SLICE_STEPS
         most = min(most, _SLICE_STEPS // self._bodies)
-        most = _GPU_SLICE_STEPS if self.player.gpu else most
         # Every thread gets as many slices, so that none is left working alone at the end.
         share = max(genomes * starts * steps // self.threads, _WORTH_A_THREAD // self._bodies)
-        most = share // -(-share // most)
+        return share // -(-share // most), _SLICE_GENES
+
+    def _slices(self, genomes: int, starts: int, steps: int) -> Iterator[Slice]:
+        most, genes = self._slice_sizes(genomes, starts, steps)
         lanes, arenas = self.player.lanes, len(self.task.arenas)
         episodes = -(-max(most // steps, 1) // lanes) * lanes
         for arena in range(min(arenas, starts)):
             at_once = max(episodes // len(range(arena, starts, arenas)), 1)
-            if not self.player.gpu:
-                at_once = min(at_once, max(_SLICE_GENES // max(self.genome_size, 1), lanes))
+            at_once = min(at_once, max(genes // max(self.genome_size, 1), lanes))
             # With whole genomes to a lane, each genome is loaded once.
             at_once -= at_once % lanes if at_once > lanes else 0
             for genome in range(0, genomes, at_once):

@@ -65,13 +65,16 @@ class Player:
         self._straight: dict[int, Specialized] = {}
         self.gpu = []
         if device == "cuda":
-            from goodbot.sim.cuda import CudaPlayer
+            from goodbot.sim.cuda import CudaPlayer, Episode
 
-            self.gpu = [CudaPlayer(self.memory, *table, *self.sizes) for table in self.tables]
+            self.gpu = [
+                CudaPlayer(self.memory, Episode.of(self.memory, table, setup_lines, *self.sizes))
+                for table, setup_lines in self.tables
+            ]
 
     @property
     def sizes(self) -> tuple[int, int, NDArray[np.int32], int]:
-        """What `cuda.episode_kernel` needs besides a table."""
+        """What a `cuda.Episode` needs besides a table."""
         program = self.program
         return program.row_count, program.first_own_row - GENOME, self.kept, program.rows["ended"]
 
