@@ -163,6 +163,17 @@ def test_a_thing_on_a_path_does_not_run_over_what_it_pins_in_a_corner(speed, bod
     assert (poses[:, :, 2, :2] > reach(can, poses[:, :, 2, 2:], np.eye(2)) - 1e-4).all()
 
 
+def test_a_box_that_walls_stop_does_not_slide_by_its_own_drive():
+    task = room(
+        robot={"body": as_robot_body(BOX), "at_wall": "stop"},
+        objects={"can": {"body": DISC, "start": at(0.9, 0.9)}},
+        arena__start=at(0.2, 0.15, -30),
+    )
+    poses = history(robots_of(task, 1), 60, (1, 1))[:, 0, 0]
+    assert poses[30, 0] > 0.25
+    np.testing.assert_allclose(poses[-1], poses[30], atol=1e-6)
+
+
 @pytest.mark.parametrize("count", [8, 30])
 @pytest.mark.parametrize(
     ("body", "at_wall", "steps"),
@@ -171,7 +182,7 @@ def test_a_thing_on_a_path_does_not_run_over_what_it_pins_in_a_corner(speed, bod
         (DISC, "stop", 600),
         (BOX, "slide", 600),
         # These cannot even turn at a wall, so a jam of them loosens slowly.
-        pytest.param(BOX, "stop", 2400, marks=pytest.mark.slow),
+        pytest.param(BOX, "stop", 1200, marks=pytest.mark.slow),
     ],
 )
 def test_a_crowd_that_has_jammed_in_a_corner_gets_free_again(count, body, at_wall, steps):
@@ -185,7 +196,8 @@ def test_a_crowd_that_has_jammed_in_a_corner_gets_free_again(count, body, at_wal
         scripts={"press": {"motors": motors}},
         arena={"size": [2, 2], "target": [0, 0]},
     )
-    robots = robots_of(task, 16)
+    # Boxes that walls stop are wedged in about one world in fifty, if they can be at all.
+    robots = robots_of(task, 96 if steps > 600 else 16)
     robots.step(299, (0, 0))
     jammed = robots.body_poses[:, 1:, :2]
     poses = history(robots, steps, (0, 0))[:, :, 1:, :2]

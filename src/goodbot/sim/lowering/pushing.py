@@ -107,11 +107,15 @@ def _add_slipping(world: World, mover: Mover, move: Move, seconds: float) -> Non
             program.add("move", scraping.scrape, move.real, shape, seconds)
         else:
             program.add("move", scraping.go_straight, move.real, seconds)
+            for walls in arenas:
+                walls.collide(program, "move", earlier=rows.ONE)
     fastest = LONGEST_MOVE * _least_radius(world) / seconds
     program.add("move", slipping.coast, move.real, shape, seconds, fastest)
     for walls in arenas:
-        walls.collide(program, "collide", earlier=rows.ONE if scrapes else rows.ZERO)
-        walls.collide(program, "collide again", earlier=rows.ONE)
+        # If a wall undid every shove, squares that are wedged at it would stay so for good.
+        collide = partial(walls.collide, program, is_shoved=scrapes)
+        collide("collide", earlier=rows.ONE if scrapes else rows.ZERO)
+        collide("collide again", earlier=rows.ONE)
     program.add("rebound", scraping.rebound, shape)
 
 

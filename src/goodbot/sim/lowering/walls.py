@@ -71,11 +71,19 @@ class Walls:
         return cells.is_free(points.astype(float))
 
     def collide(
-        self, program: Program, phase: str, earlier: int, part: int = 0, parts: int = 1
+        self,
+        program: Program,
+        phase: str,
+        earlier: int,
+        part: int = 0,
+        parts: int = 1,
+        *,
+        is_shoved: bool = False,
     ) -> None:
         """Keep the body out of the walls after a move. `earlier` is as in `collisions.collide`.
 
         The move may be one `part` of several, with nothing else that moves the body between them.
+        A body that `is_shoved` slides, even if its own moves stop at a wall.
         """
         body, (left, bottom, right, top) = self.robot.body, self.layout.bounds
         add, radius = partial(program.add, phase, arena=self.arena), body.radius or 0.0
@@ -85,7 +93,7 @@ class Walls:
             return
         (segments, lists, grid, _), wanted = self.geometry.felt, ONE
         pushing: dict[str, Any] = {
-            "pushes": 3 if self.robot.at_wall == "slide" else 0,
+            "pushes": 3 if is_shoved or self.robot.at_wall == "slide" else 0,
             "margin": (1e-3 + lists.blur) * body.inner_radius + self.rounding,
             "farthest": self._farthest,
         }
