@@ -69,7 +69,7 @@ def test_hidden_is_refused_where_layers_override_it():
         check_settings(task, ["brain.hidden"])
 
 
-@pytest.mark.parametrize("kind", kinds_with())
+@pytest.mark.parametrize("kind", kinds_with("evolvable"))
 def test_a_condition_without_memory_never_trains_a_brain_with_one(kind):
     task = goodbot.load_task("t-maze", "forgetful", {"brain.kind": kind})
     if kind in ("elman", "feedforward"):

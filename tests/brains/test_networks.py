@@ -32,18 +32,6 @@ def gru(brain, inputs, hidden):
     return expit(dense(brain.weights["output"], hidden)), hidden
 
 
-def steering(brain, inputs, memory):
-    hidden, side, mean_turn = memory if isinstance(memory, tuple) else (memory, 0, 0)
-    bend = [side, *side * (2 * inputs - 1)]
-    drive = np.tanh(dense(brain.weights["hidden"], inputs, hidden, bend))
-    hidden = hidden + expit(brain.parameters["rates"]) * (drive - hidden)
-    left, right = dense(brain.weights["output"], inputs, hidden, bend).clip(-1, 1)
-    share, least, pace = expit(brain.parameters["bends"])
-    mean_turn += share * (right - left - mean_turn)
-    side += pace * np.sign(mean_turn) * max(0, abs(mean_turn) - least)
-    return [left, right], (hidden, np.clip(side, -1, 1), mean_turn)
-
-
 SHAPES = [
     (feedforward, {"layers": []}),
     (feedforward, {"hidden": 3}),
@@ -52,8 +40,6 @@ SHAPES = [
     (ctrnn, {"hidden": 7}),
     (gru, {"hidden": 1}),
     (gru, {"hidden": 7}),
-    (steering, {"hidden": 1}),
-    (steering, {"hidden": 6}),
 ]
 
 
@@ -62,7 +48,7 @@ def made(equations, shape):
     task = goodbot.load_task("avoid", changes={f"brain.{key}": keys[key] for key in keys})
     blank = goodbot.blank_brain(task)
     genome = blank.random_genomes(np.random.default_rng(1), 1)[0]
-    return task, blank.with_genome(2 * blank.gene_sizes * genome)
+    return task, blank.with_genome(2 * genome)
 
 
 @pytest.mark.parametrize(("equations", "shape"), SHAPES)
@@ -93,7 +79,7 @@ def test_it_is_exported(equations, shape, to, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["feedforward", "ctrnn", "gru", "steering"])
+@pytest.mark.parametrize("kind", ["feedforward", "ctrnn", "gru"])
 def test_it_learns_to_avoid(kind):
     run = goodbot.train("avoid", seed=1, settings={"brain.kind": kind, "generations": 120})
     trace = goodbot.record(run.task, run.brain, starts=100, fresh=True)

@@ -18,7 +18,7 @@ SMOOTH = [
     *("(1.1 + abs({})) ** min(1, {})", "min({}, {}, 0.4)", "max({}, {})", "change({})"),
 ]
 TESTS = ["({} > 0.2137)", "(0.0531 < {} <= 0.4173)", "({} < 0.3119 and not {} > 0.1713)"]
-KINDS = [*kinds_with(), "protoplan", "tricks"]
+KINDS = [*kinds_with("evolvable"), "protoplan", "tricks"]
 
 
 class Maker:

@@ -172,7 +172,7 @@ def test_a_spike_has_no_tether(kit, tmp_path):
 @pytest.mark.parametrize("preset", built_in(PRESETS))
 def test_every_preset_has_a_program_and_steps_for_each_of_its_targets(preset, kit):
     task = kit(preset)
-    for kind in goodbot.brains.kinds_with():
+    for kind in goodbot.brains.kinds_with("evolvable"):
         # At 10 ms a step, the 3pi has time for three hidden units, but not for five.
         sized = task.changed(
             {"brain.kind": kind} | ({"brain.hidden": 3} if preset == "3pi" else {})

@@ -105,7 +105,7 @@ def test_a_wrong_setting_is_named(name):
 def test_every_combination_trains_or_is_refused_before_it_starts(task, tmp_path):
     loaded = task_from(EVERYTHING) if task == "everything" else goodbot.load_task(task)
     trained, judges = set(), [None, lambda signals: signals["speed"]]
-    kinds = kinds_with() if task == "everything" else ["elman", "fsm"]
+    kinds = kinds_with("evolvable") if task == "everything" else ["elman", "fsm"]
     for number, (kind, name, reward) in enumerate(itertools.product(kinds, EVERY, judges)):
         settings = brief(name, 1) | {
             "brain.kind": kind,

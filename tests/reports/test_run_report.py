@@ -115,7 +115,7 @@ def test_every_task_and_its_brain_draw_themselves(name):
 
 @pytest.mark.parametrize("kind", kinds_with())
 def test_every_kind_of_brain_is_drawn_with_its_labels(kind):
-    brain = untrained(goodbot.load_task("avoid", changes={"brain.kind": kind})).brain
+    brain = untrained(goodbot.load_task("line", changes={"brain.kind": kind})).brain
     lines = {line for node in brain.diagram().nodes for line in node.label.splitlines()}
     assert lines and lines <= set(texts(brain._repr_html_()))
 

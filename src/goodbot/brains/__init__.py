@@ -7,11 +7,11 @@ from goodbot.brains.behaviors import Behaviors
 from goodbot.brains.ctrnn import Ctrnn
 from goodbot.brains.elman import Elman
 from goodbot.brains.feedforward import Feedforward
+from goodbot.brains.follower import LineFollower
 from goodbot.brains.fsm import Machine
 from goodbot.brains.gru import Gru
 from goodbot.brains.network import Network
 from goodbot.brains.protoplan import Protoplan
-from goodbot.brains.steering import Steering
 from goodbot.brains.tricks import Trick, Tricks
 from goodbot.errors import InputError, unknown
 from goodbot.files import read_json
@@ -28,10 +28,10 @@ __all__ = [
     "Feedforward",
     "Genomes",
     "Gru",
+    "LineFollower",
     "Machine",
     "Network",
     "Protoplan",
-    "Steering",
     "Trick",
     "Tricks",
     "blank_brain",

@@ -168,6 +168,11 @@ class Brain(Model, Displayable):
             f" {', '.join(robot.action_motors)}"
         )
 
+    @property
+    def _has_wheels(self) -> bool:
+        """Whether its outputs are a left and a right motor, and not a throttle and steering."""
+        return self.outputs[0].startswith("left")
+
     def save(self, path: str | Path) -> None:
         """Write it as JSON, for `load_brain`."""
         write_json(Path(path), self.model_dump(exclude_none=True))

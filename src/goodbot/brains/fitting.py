@@ -43,7 +43,7 @@ def check_settings(task: Task, changed: Iterable[str]) -> None:
     for key in changed:
         table, setting, *_ = *key.split("."), ""
         users = [name for name, other in KINDS.items() if setting in other.settings]
-        if table != "brain" or not users or setting in used:
+        if table != "brain" or not users or setting in (*used, "inputs"):
             continue
         if setting in blank.settings:
             raise InputError(

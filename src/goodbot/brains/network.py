@@ -76,11 +76,6 @@ class Network(Brain):
         """Where its file form keeps the genome: a table for each layer, and then any others."""
 
     @property
-    def _has_wheels(self) -> bool:
-        """Whether its outputs are a left and a right motor, and not a throttle and steering."""
-        return self.outputs[0].startswith("left")
-
-    @property
     def _mirrored_outputs(self) -> Mirror:
         """In a mirror two wheels trade places, and steering changes sign."""
         first, second = self.outputs

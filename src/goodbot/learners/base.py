@@ -44,7 +44,7 @@ class Learner(ABC):
 
     def __init__(self, problem: Problem, settings: Any = None) -> None:
         brain = problem.brain
-        if not (brain.kind in self.brains if self.brains else brain.can(*self.needs)):
+        if not self._can_train(brain):
             kinds = self.brains or kinds_with(*self.needs)
             why = "" if self.brains else f", since it needs them {' and '.join(self.needs)}"
             other_brain = f"--brain {kinds[0]} or " if kinds and problem.start is None else ""
@@ -56,6 +56,9 @@ class Learner(ABC):
         self.random = problem.generator("learner")
         self.best = problem.first_genomes(1)[0]
         self.begin()
+
+    def _can_train(self, brain: Brain) -> bool:
+        return brain.kind in self.brains if self.brains else brain.can(*self.needs)
 
     def begin(self) -> None:  # noqa: B027
         """Set up the first state. Refuse here, with an InputError, what it cannot train."""

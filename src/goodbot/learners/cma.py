@@ -9,7 +9,7 @@ change has any effect. So where motors are graded, the second search is a narrow
 the next ones for as long as each finds the best brain so far. A refining search that ends on such a
 plateau makes the next one narrower.
 
-A line follower's searches can begin from the guesses of `followers.py` instead of from nothing.
+A line follower's searches can begin from its guesses instead of from nothing.
 """
 
 import math
@@ -20,11 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from goodbot.brains import Genomes
+from goodbot.brains import Brain, Genomes, LineFollower
 from goodbot.errors import InputError
 from goodbot.learners.base import PopulationLearner
-from goodbot.learners.coordinates import Coordinates
-from goodbot.learners.followers import line_followers
+from goodbot.learners.coordinates import Coordinates, Logarithms
 from goodbot.learners.gaussian import Gaussian
 from goodbot.learners.noise import Noise
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
@@ -48,8 +47,6 @@ NARROW_CHECKS = 3
 """A narrow search is not cut short for refining before this many checks, nor while it leads."""
 NARROWINGS = 1, 1 / 3, 1 / 9, 1 / 27
 """A refining search's step size as a share of the usual one. Each plateau moves on to the next."""
-GUESS_STEP = 0.3
-"""The step size of a search from a guess, and of the one that goes on from the best of them."""
 MAX_FULL_NUMBERS = 50_000_000
 """The full form holds population × genome size² numbers while it learns."""
 
@@ -65,7 +62,7 @@ _FORMER_NAMES = {
 
 
 class Cma(PopulationLearner):
-    """The covariance matrix adaptation evolution strategy, for the weights of any network."""
+    """The covariance matrix adaptation evolution strategy, for any network or line follower."""
 
     class Settings(PopulationLearner.Settings):
         generations: int = Field(1500, ge=1, le=10_000_000)
@@ -87,7 +84,7 @@ class Cma(PopulationLearner):
         """The most that a search may spread. Noisy scores can otherwise widen it without end."""
         symmetric: bool = False
         """Search only among networks that treat left and right alike, which is quicker. It needs a
-        `steering` or `behaviors` brain whose sensors are placed symmetrically, on both sides."""
+        `behaviors` brain whose sensors are placed symmetrically, on both sides."""
         centered: bool = False
         """Let a weight change nothing while its input reads as it usually does at the start. This
         helps to learn what to do about something rare, such as the edge of a ring."""
@@ -100,8 +97,8 @@ class Cma(PopulationLearner):
         explore: float = Field(0.3, ge=0, le=1)
         """The share of the generations that goes to searches from nothing. None with `--from`."""
         guessing: float = Field(0, ge=0, le=1)
-        """The share of the generations that goes to short searches from rough line followers. The
-        best is then taken further. It needs a `steering` network that reads a course's floor."""
+        """The share of the generations that goes to short searches from each of a `follower`
+        brain's first guesses. The best is then taken further."""
         lengthen: int = Field(4, ge=1, le=100)
         """Where goals follow one another without end, refining and validation use episodes this
         many times as long, which weeds out brains that only begin well."""
@@ -124,6 +121,9 @@ class Cma(PopulationLearner):
     plateaus: int = 0
     """Refining searches that have ended on a plateau."""
 
+    def _can_train(self, brain: Brain) -> bool:
+        return isinstance(brain, LineFollower) or super()._can_train(brain)
+
     def begin(self) -> None:
         settings = self.settings
         self.require_room(settings.population)
@@ -134,18 +134,22 @@ class Cma(PopulationLearner):
                 ' many for "full"; use "diagonal", or a smaller brain or population'
             )
         self.problem.caution = settings.caution
-        self._coordinates = Coordinates(
-            self.problem,
-            settings.sensor_gain,
-            symmetric=settings.symmetric,
-            centered=settings.centered,
-        )
+        brain, is_new = self.problem.brain, self.problem.start is None
+        self._coordinates: Coordinates | Logarithms
+        if isinstance(brain, LineFollower):
+            self._coordinates = Logarithms(brain)
+            self._guesses = brain.guesses if is_new and settings.guessing else []
+        else:
+            self._coordinates = Coordinates(
+                self.problem,
+                settings.sensor_gain,
+                symmetric=settings.symmetric,
+                centered=settings.centered,
+            )
+            self._guesses = []
         is_plain = len(self.problem.task.roster) == 1 and settings.covariance == "diagonal"
         self._adapts = is_plain if settings.adapt_starts is None else settings.adapt_starts
         self._is_graded = self.problem.brain.decoding(self.problem.task.robot) == "continuous"
-        is_new = self.problem.start is None
-        may_guess = is_new and settings.guessing
-        self._guesses = line_followers(self.problem.task, self.problem.brain) if may_guess else []
         self.narrow_is_due = self._is_graded and is_new and not self._guesses
         self._restart()
 
@@ -167,7 +171,7 @@ class Cma(PopulationLearner):
                 center *= share
         elif self._guesses:
             guess = [*self._guesses, self.best][self._guess_at(self.generation)]
-            center, step_size = self._coordinates.points(guess), GUESS_STEP
+            center = self._coordinates.points(guess)
         self._gaussian = Gaussian.around(center, step_size, settings.covariance == "diagonal")
         self.checks: list[float] = []
         """The center's validation scores in this search."""
@@ -200,12 +204,12 @@ class Cma(PopulationLearner):
         if self.problem.start is not None:
             exploring = "explore", "step_size", "adapt_starts"
             unused |= dict.fromkeys(exploring, "with --from, which only refines")
-        if self._guesses:
-            unused["step_size"] = "while guessing is above 0"
-        elif self.settings.guessing:
-            unused["guessing"] = "unless a new steering network reads the floor of a course"
+        if isinstance(self._coordinates, Logarithms):
+            unused |= dict.fromkeys(["sensor_gain", "centered"], "for a line follower")
+        if self.settings.guessing and not self._guesses:
+            unused["guessing"] = "unless the brain is a new line follower"
         if self.settings.symmetric and not self._coordinates.symmetry:
-            unused["symmetric"] = "unless a steering or behaviors brain reads symmetrical sensors"
+            unused["symmetric"] = "unless a behaviors brain reads symmetrical sensors"
         return unused
 
     def advance(self) -> dict[str, float]:

@@ -8,7 +8,8 @@ weight only tilts the unit about that point.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from goodbot.brains import Genomes, Network
+from goodbot.brains import Genomes, LineFollower, Network
+from goodbot.brains.follower_gains import HIGHEST, SPREADS
 from goodbot.learners.problem import Problem
 from goodbot.learners.symmetry import symmetry_of
 from goodbot.sim.episodes import Episodes
@@ -74,6 +75,26 @@ class Coordinates:
 
     def _shifts(self, genes: Points) -> Points:
         return np.add.reduceat(genes * self.middles, self.firsts, axis=-1)
+
+
+class Logarithms:
+    """The map for a line follower: a point is the logarithms of its gains over the usual ones."""
+
+    symmetry = None
+
+    def __init__(self, brain: LineFollower) -> None:
+        self.origin, self.size = brain.guesses[0], len(brain.genome)
+
+    # What the C library computes is rounded to single precision, as in `gaussian.py`.
+    def genomes(self, points: Points) -> Genomes:
+        """The genome of each point."""
+        factors = np.exp(np.clip(points * SPREADS, -20, 20)).astype(np.float32)
+        return np.minimum(self.origin * factors, HIGHEST)
+
+    def points(self, genomes: ArrayLike) -> Points:
+        """The point of each genome."""
+        factors = np.maximum(np.array(genomes, np.float64) / self.origin, 1e-9)
+        return np.asarray(np.log(factors).astype(np.float32) / SPREADS)
 
 
 def _usual_inputs(problem: Problem) -> dict[str, float]:

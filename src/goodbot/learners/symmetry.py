@@ -59,9 +59,7 @@ def symmetry_of(brain: Network, robot: Robot) -> Symmetry | None:
             numbers[place], signs[place] = numbers[other], sign
         elif other > place or sign > 0:
             numbers[place], signs[place], size = size, 1, size + 1
-    # Any further genes belong to no unit, and are the same in a mirror.
-    rest = np.arange(len(brain.genome) - len(genes))
-    return Symmetry(np.append(numbers, size + rest), np.append(signs, np.ones(len(rest))))
+    return Symmetry(numbers, signs)
 
 
 def _input_mirror(brain: Network, robot: Robot) -> Mirror | None:
