@@ -224,6 +224,7 @@ def test_praise_for_progress_teaches_a_trick_and_when_it_is_achieved(hide_pose):
     trace = goodbot.record(PLAYGROUND, lesson.brain, 64, 300, signals=names, fresh=True)
     said = trace[achieved] > 0
     assert said[:, -1].mean() > 0.9 and rests_at_lamp(trace)[said].mean() > 0.97
+    assert lesson.learner.hold() == 4
 
 
 @pytest.mark.slow
