@@ -1,5 +1,7 @@
 """Whole lessons, with a trainer that is written out here and shares nothing with the learner."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -37,10 +39,10 @@ def rests_at_lamp(seen):
 
 def teach(lesson, trick, seconds, keys=(1, -1), slips=0.0, distance=None):
     """Look every two seconds and press a second later. With `distance`, praise progress too."""
-    random = np.random.default_rng(lesson.steps)
+    random, glance = np.random.default_rng(lesson.steps), math.ceil(0.5 / lesson.step_time)
     for _ in range(seconds // 2):
         lesson.advance(1)
-        seen = {name: values[-5:] for name, values in lesson.trace.items()}
+        seen = {name: values[-glance:] for name, values in lesson.trace.items()}
         lesson.advance(1)
         good = trick(seen).mean() > 0.5 or (distance and np.diff(distance(seen)).mean() < -0.005)
         key = 1 if bool(good) != (random.random() < slips) else -1
