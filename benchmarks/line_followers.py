@@ -1,6 +1,8 @@
 """Exported line followers on MuJoCo robots, beside the best PD controller tuned there.
 
 uv run --group dev benchmarks/line_followers.py [--set-aside] [--seeds 10] [--robots 3pi xrp]
+
+Each row is printed as soon as it is measured.
 """
 
 import argparse
