@@ -47,7 +47,8 @@ class Learner(ABC):
         if not self._can_train(brain):
             kinds = self.brains or kinds_with(*self.needs)
             why = "" if self.brains else f", since it needs them {' and '.join(self.needs)}"
-            other_brain = f"--brain {kinds[0]} or " if kinds and problem.start is None else ""
+            offered = sorted(kinds, key=lambda kind: kind != "elman")
+            other_brain = f"--brain {offered[0]} or " if kinds and problem.start is None else ""
             raise InputError(
                 f"this learner trains {', '.join(kinds)} brains and not {brain.kind} ones{why};"
                 f" use {other_brain}another --learner"
