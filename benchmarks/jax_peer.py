@@ -25,7 +25,6 @@ STARTS, STEPS = 6, 20
 COUNTS = (64, 128, 256, 1008, 8176)
 """Genomes in a call. A few hundred are much the fastest, and large powers of two the slowest."""
 HALF_TURN = math.radians(12)
-ROUNDING = 2e-6
 
 
 def noise(keys, draw):
@@ -77,9 +76,7 @@ def step(weights, keys, state, draw):
     cos, sin = cos * length, sin * length
     wide, high = 0.115 * abs(cos) + 0.075 * abs(sin), 0.115 * abs(sin) + 0.075 * abs(cos)
     pushed = jnp.clip(x, wide, 1.25 - wide), jnp.clip(y, high, 0.625 - high)
-    wall_x, wall_y = (
-        1.0 * (d > ROUNDING) - (d < -ROUNDING) for d in (x - pushed[0], y - pushed[1])
-    )
+    wall_x, wall_y = (1.0 * (d > 0) - (d < 0) for d in (x - pushed[0], y - pushed[1]))
     x, y = pushed
     ahead, left = rotate(wall_x, wall_y, cos, -sin)
     touching = (wall_x != 0) | (wall_y != 0)

@@ -72,7 +72,10 @@ def checked_jax_carbot(task):
 
     brain = goodbot.blank_brain(task)
     genomes = np.random.default_rng(0).normal(0, 3, (8192, len(brain.genome)))
-    # The best of many reach goals often.
+    # On both sides, rounding decides whether a car that has stopped at a wall still touches it.
+    # So one brain never drives and the others never stop. The best of many reach goals often.
+    drive_bias = brain.matrices(genomes)[-1][:, brain.outputs.index("drive"), -1]
+    drive_bias[0], drive_bias[1:] = -100, 100
     genomes = genomes[[*range(16), *np.argsort(goodbot.score(task, genomes, 32))[-16:]]]
     poses = start_poses(task.layouts[0], task.robot, fresh=False)
     theirs = peer("jax", asked={"genomes": genomes.tolist(), "poses": poses.tolist()})

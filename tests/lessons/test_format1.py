@@ -1,4 +1,7 @@
-"""Lessons that release 0.1.0 stored, one for each of its learners and one over a tether."""
+"""Lessons that release 0.1.0 stored, with each of its learners, over a tether, and with cars.
+
+Their paths are checked bit for bit, so these tests also fix how the stages of that release round.
+"""
 
 import json
 import shutil
@@ -19,6 +22,8 @@ ENDS = {
     "format1-lessons/coach": (800, 8, 1.2487021684646606),
     "format1-lessons/crbp": (800, 8, 2.0600149631500244),
     "format1-lessons/rank-ga": (800, 8, 0.22256284952163696),
+    "format1-lessons/carbot": (800, 8, 0.17100341618061066),
+    "format1-lessons/cones": (800, 8, 1.1266553401947021),
     "format1-lessons/tethered": (90, 3, float("nan")),
 }
 

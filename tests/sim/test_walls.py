@@ -11,11 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-import goodbot
 from goodbot.brains import blank_brain
 from goodbot.errors import InputError
 from goodbot.sim import rows
-from goodbot.sim.episodes import Episodes
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.outline import taut_outline
 from goodbot.sim.robots import Robots
@@ -380,16 +378,6 @@ def test_straightening_stairs_keeps_the_corners_of_rooms_and_the_width_of_passag
         taut, pixels = taut_outline(cells, 100), cells.outline()
         assert len(taut) == len(pixels)
         assert set(map(tuple, taut[:, :2])) == set(map(tuple, pixels.reshape(-1, 2)))
-
-
-def test_a_box_at_rest_against_a_wall_feels_nothing():
-    task = goodbot.load_task("carbot")
-    brain = blank_brain(task)
-    genomes = 3 * brain.random_genomes(np.random.default_rng(0), 2000)
-    measures = ["touching and moving", "touching and not moving"]
-    driving, resting = Episodes(task, brain, measures).run(genomes, 4, 50, seed=0).sum(axis=(0, 1))
-    assert driving > 10_000
-    assert resting == 0
 
 
 def test_a_disc_slides_around_the_end_of_a_wall():

@@ -27,6 +27,7 @@ from goodbot.lessons.playing import Player
 from goodbot.model import Model
 from goodbot.tasks import Task
 from goodbot.tasks.drives import Motors
+from goodbot.tasks.sensors import RangeSensor
 
 _FIRST_SIGNALS = (
     "x y heading touching progress target_distance target_bearing line_distance"
@@ -118,7 +119,7 @@ def convert(
         header.check_learner(learner, folder)
     kind = _following(logged) if follows else find_live_learner(learner or header.learner)
     body = _LoggedRobot(task, logged) if header.real_robot else None
-    lesson = Acts(task, header, kind, body, (), progress)
+    lesson = Acts(_with_fans(task), header, kind, body, (), progress)
     checks = _repeat(lesson, logged, folder, follows, progress)
     if body:
         lesson.run(len(body.readings))
@@ -127,6 +128,16 @@ def convert(
         best = load_brain(folder / ("best.json" if lesson.kept else "brain.json"))
         lesson.events.append(events.Learned(step=lesson.steps, brain=best))
     return _with_steps(lesson, checks, folder)
+
+
+def _with_fans(task: Task) -> Task:
+    """The task as the robot sensed it then, when a cone was a fan of three rays."""
+    cones = [
+        name
+        for name, sensor in task.robot.sensors.items()
+        if isinstance(sensor, RangeSensor) and sensor.spread and not sensor.rays
+    ]
+    return task.changed({f"robot.sensors.{name}.rays": 3 for name in cones}) if cones else task
 
 
 def _repeat(

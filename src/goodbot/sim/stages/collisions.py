@@ -47,9 +47,6 @@ from goodbot.sim.stages.walls import (
     way_to,
 )
 
-_ROUNDING = 2e-6
-"""Meters of push that are not felt. Rounding alone gives it to a box at rest against a wall."""
-
 
 @stage
 def slide_in_box(
@@ -67,13 +64,12 @@ def slide_in_box(
     `earlier` is 1 to keep a contact from an earlier part of this step.
     """
     cos, sin = abs(lanes[COS]), abs(lanes[SIN])
-    wide, high = half_length * cos + half_width * sin, half_length * sin + half_width * cos
-    x, y = clamp(lanes[X], left + wide, right - wide), clamp(lanes[Y], bottom + high, top - high)
-    into_x, into_y = lanes[X] - x, lanes[Y] - y
-    lanes[X], lanes[Y] = x, y
-    # Any push counts in full, so that a corner is felt on its diagonal.
-    wall_x = (into_x > _ROUNDING) - (into_x < -_ROUNDING)
-    wall_y = (into_y > _ROUNDING) - (into_y < -_ROUNDING)
+    wide, high = half_length * cos + half_width * sin, half_width * cos + half_length * sin
+    x, y = lanes[X], lanes[Y]
+    least_x, most_x, least_y, most_y = left + wide, right - wide, bottom + high, top - high
+    lanes[X], lanes[Y] = clamp(x, least_x, most_x), clamp(y, least_y, most_y)
+    # Any push at all counts in full, so that a corner is felt on its diagonal.
+    wall_x, wall_y = (x > most_x) - (x < least_x), (y > most_y) - (y < least_y)
     ahead, beside = in_robot_frame(lanes, wall_x, wall_y)
     lanes[WALL_AHEAD] = ahead + lanes[earlier] * lanes[WALL_AHEAD]
     lanes[WALL_LEFT] = beside + lanes[earlier] * lanes[WALL_LEFT]

@@ -48,8 +48,8 @@ def mix(
 ) -> None:
     """The motion that two motors give. See `Mixing`."""
     a, b = lanes[power_a], lanes[power_b]
-    speed = a * (speed_a - drag * abs(b)) + speed_b * b
-    turn = a * (turn_a + turn_ab * b) + turn_b * b
+    speed = speed_b * b + a * (speed_a - drag * abs(b))
+    turn = turn_b * b + a * (turn_a + turn_ab * b)
     lanes[out], lanes[out + 1], lanes[out + 2] = speed, turn, (speed != 0) | (turn != 0)
 
 
