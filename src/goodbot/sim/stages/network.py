@@ -171,9 +171,9 @@ def back_propagate(
     top = weights + hidden_count * size
     for unit in range(output_count):
         output = lanes[outputs + unit]
-        error = lanes[rate] * (lanes[targets + unit] - output) * output * (1 - output)
-        lanes[targets + unit] = error
-        lanes[top + unit * (hidden_count + 1) + hidden_count] += error
+        error = lanes[targets + unit] - output
+        lanes[targets + unit] = lanes[rate] * error * output * (1 - output)
+        lanes[top + unit * (hidden_count + 1) + hidden_count] += lanes[targets + unit]
     for unit in range(hidden_count):
         activation = lanes[hidden + unit]
         error = activation * 0
