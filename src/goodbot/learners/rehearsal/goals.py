@@ -112,6 +112,10 @@ class Goals:
         states[0], states[1] = right + outside * right_elsewhere, inside - right
         for state, share in enumerate((approaching, aiming, leaving, misplaced, away), 2):
             np.multiply(outside, share, out=states[state])
+        # Nobody gives credit for being "anywhere", so there the wrong motion is simply wrong.
+        everywhere = np.flatnonzero(places == ANYWHERE)
+        states[-1][..., everywhere] += states[1][..., everywhere]
+        states[1][..., everywhere] = 0
         return states
 
 
