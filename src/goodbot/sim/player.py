@@ -128,12 +128,12 @@ class Player:
             table, together = np.concatenate([table[:setup_lines], straight.line]), straight.groups
         relays = self._can_relay and turns > 1
         block = new_block((1 + relays) * groups * WIDTH, self.program.row_count)
-        ended, began = self.program.rows["ended"] if relays else 0, time.perf_counter()
+        ended, began = self.program.rows["ended"] if relays else 0, time.thread_time()
         self._kernel(
             block, together, table, setup_lines, self.memory, steps, turns, ended,
             *episodes, self.kept, results, self.traced, trace,
         )  # fmt: skip
-        seconds = time.perf_counter() - began
+        seconds = time.thread_time() - began
         self._seconds += seconds
         if self._gains_by_compiling and self._seconds > _BRIEF_SECONDS:
             self._straight_code(arena).count(seconds)
