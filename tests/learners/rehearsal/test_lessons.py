@@ -121,7 +121,7 @@ def test_it_follows_a_change_of_mind_within_a_minute():
 
 
 def test_the_best_brain_is_what_was_learned_while_another_is_tried():
-    lesson, tried = teach(floor_lesson(showing_off=0), on_white, 40), 0
+    lesson, tried = teach(floor_lesson(showing_off=0), on_white, 60), 0
     for _ in range(6):
         teach(lesson, on_white, 2)
         assert lesson.learner.is_trying() == (lesson.showing != lesson.brain)
