@@ -99,9 +99,8 @@ def episodes(weights, poses, keys, total=None, steps=STEPS, unroll=1):
     goal = jnp.sign(noise(keys, 3))
     state = (*pose, [zero] * 4, lights(*pose, keys, 4), goal, [zero + 0.5] * 5, total)
     draws = 6 + 5 * jnp.arange(steps)
-    return jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws, unroll=unroll)[0][
-        -1
-    ]
+    last, _ = jax.lax.scan(lambda *each: step(weights, keys, *each), state, draws, unroll=unroll)
+    return last[-1]
 
 
 @jax.jit

@@ -57,10 +57,11 @@ class Player:
         self.memory, self._kernel = program.memory(), kernel(bool(program.bodies))
         self.lanes = WIDTH * (GROUPS if len(task.roster) < _CROWD else 1)
         """How many episodes it plays at once."""
-        self._can_relay = task.can_end and not traced and program.gene_order is None
+        is_plain = not traced and program.gene_order is None
+        self._can_relay = task.can_end and is_plain
         # Lessons trace their episodes, and must never wait for the compiler. Packed genomes are
         # of large networks, whose loops straight code does not speed up.
-        self._gains_by_compiling = not traced and program.gene_order is None
+        self._gains_by_compiling = is_plain
         self._seconds = 0.0
         self._straight: dict[int, Specialized] = {}
         self.gpu = []

@@ -47,7 +47,7 @@ class Specialized:
     def count(self, seconds: float) -> None:
         """Add time that the step has taken. Other threads go on while one compiles."""
         self._seconds_left -= seconds
-        if self._seconds_left <= 0 and not self._compiling.locked():
+        if self.line is None and self._seconds_left <= 0 and not self._compiling.locked():
             self.compile()
 
     def compile(self) -> None:
