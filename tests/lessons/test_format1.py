@@ -1,4 +1,4 @@
-"""Lessons that release 0.1.0 stored, with each of its learners, over a tether, and with cars.
+"""Lessons that release 0.1.0 stored, with each of its learners, over a tether, and among walls.
 
 Their paths are checked bit for bit, so these tests also fix how the stages of that release round.
 """
@@ -24,6 +24,9 @@ ENDS = {
     "format1-lessons/rank-ga": (800, 8, 0.22256284952163696),
     "format1-lessons/carbot": (800, 8, 0.17100341618061066),
     "format1-lessons/cones": (800, 8, 1.1266553401947021),
+    "format1-lessons/sonar": (800, 8, 0.43889686465263367),
+    "format1-lessons/corners": (860, 8, 0.06006071716547012),
+    "format1-lessons/map": (800, 8, 1.4397633075714111),
     "format1-lessons/tethered": (90, 3, float("nan")),
 }
 

@@ -27,6 +27,7 @@ from goodbot.lessons.playing import Player
 from goodbot.model import Model
 from goodbot.tasks import Task
 from goodbot.tasks.drives import Motors
+from goodbot.tasks.robot import Body
 from goodbot.tasks.sensors import RangeSensor
 
 _FIRST_SIGNALS = (
@@ -34,7 +35,6 @@ _FIRST_SIGNALS = (
     " speed turn moving reflex goal time"
 )
 _LAST_SIGNALS = "reached rule reward punished goals_reached ended alive led"
-_ROUNDING = 1e-5
 
 
 class _Plain(Event):
@@ -119,7 +119,7 @@ def convert(
         header.check_learner(learner, folder)
     kind = _following(logged) if follows else find_live_learner(learner or header.learner)
     body = _LoggedRobot(task, logged) if header.real_robot else None
-    lesson = Acts(_with_fans(task), header, kind, body, (), progress)
+    lesson = Acts(_as_simulated(task), header, kind, body, (), progress)
     checks = _repeat(lesson, logged, folder, follows, progress)
     if body:
         lesson.run(len(body.readings))
@@ -130,28 +130,33 @@ def convert(
     return _with_steps(lesson, checks, folder)
 
 
-def _with_fans(task: Task) -> Task:
-    """The task as the robot sensed it then, when a cone was a fan of three rays."""
+class _UnrefinedBody(Body):
+    is_refined = False
+
+
+def _as_simulated(task: Task) -> Task:
+    """The task as it was simulated then: a cone as a fan of three rays, and walls as they are."""
     cones = [
         name
         for name, sensor in task.robot.sensors.items()
         if isinstance(sensor, RangeSensor) and sensor.spread and not sensor.rays
     ]
-    return task.changed({f"robot.sensors.{name}.rays": 3 for name in cones}) if cones else task
+    task = task.changed({f"robot.sensors.{name}.rays": 3 for name in cones})
+    body = _UnrefinedBody(**task.robot.body.model_dump())
+    return task.model_copy(update={"robot": task.robot.model_copy(update={"body": body})})
 
 
 def _repeat(
     lesson: Acts, logged: list[Event], folder: Path, follows: bool, progress: Progress
 ) -> dict[int, bool]:
     """Do what the trainer did. Returns whether each checksum was met, by its step."""
-    checks, met = {0: True}, True
-    last_check = next((event for event in reversed(logged) if isinstance(event, _Checksum)), None)
+    checks = {0: True}
     for event in logged:
         lesson.run(event.step - lesson.steps)
         match event:
             case _Checksum() if event.step:
                 progress("Converting the lesson", event.step / logged[-1].step)
-                met = checks[event.step] = _meets(lesson, event.check, met or event is last_check)
+                checks[event.step] = _checksum(lesson) == event.check
             case _Plain(event="undo"):
                 lesson.do(events.Undone(step=event.step, what="press"))
             case _Plain(event="keep"):
@@ -166,8 +171,8 @@ def _repeat(
     return checks
 
 
-def _meets(lesson: Acts, check: int, thorough: bool) -> bool:
-    """Whether the latest step has this checksum, or if `thorough` has it but for rounding."""
+def _checksum(lesson: Acts) -> int:
+    """That of the latest step."""
     task = lesson.task
     regions = sorted({name for arena in task.arenas for name in arena.regions})
     own = [*task.robot.drive.motors, *task.robot.readings, *regions, *task.signals]
@@ -177,17 +182,7 @@ def _meets(lesson: Acts, check: int, thorough: bool) -> bool:
     if lesson.real:
         # A real robot's clock was a step ahead.
         values[names.index("time")] = np.float32(lesson.steps) * np.float32(lesson.step_time)
-    if zlib.crc32(values.tobytes()) == check:
-        return True
-    # A range sensor on the robot's rim reads a few micrometers more than it did.
-    for name, sensor in task.robot.readings.items():
-        if thorough and sensor.kind == "range":
-            tried, index = values.copy(), names.index(name)
-            while tried[index] > max(values[index] - _ROUNDING, _ROUNDING):
-                tried[index] = np.nextafter(tried[index], np.float32(0))
-                if zlib.crc32(tried.tobytes()) == check:
-                    return True
-    return False
+    return zlib.crc32(values.tobytes())
 
 
 def _with_steps(lesson: Acts, checks: dict[int, bool], folder: Path) -> list[Event]:

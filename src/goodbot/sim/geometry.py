@@ -48,7 +48,7 @@ class Geometry:
         if cells:
             pixels = cells.outline()
             seen = felt = np.vstack([thin, pixels])
-            if cells.pixel <= COARSEST_STAIRS * body.outer_radius:
+            if body.is_refined and cells.pixel <= COARSEST_STAIRS * body.outer_radius:
                 self.outline = taut_outline(cells, len(pixels))
                 felt = np.vstack([thin, self.outline])
         self._felt_ends = _lengthened(felt, rounding)
@@ -73,7 +73,7 @@ class Geometry:
     @cached_property
     def gaps(self) -> Index | None:
         """The lines that a disc's center may not cross, if there are any. See `sim/gaps.py`."""
-        if not self._body.radius:
+        if not (self._body.radius and self._body.is_refined):
             return None
         ends = narrow_gaps(self._felt_ends, self.felt.lists, self.radius)
         if len(ends) > FEW_WALLS:

@@ -1,7 +1,7 @@
 """A robot: its body, drive, actions, sensors and reflexes. It knows nothing of reward."""
 
 import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -32,6 +32,10 @@ class Body(Model):
     """Meters from back to front."""
     width: Length | None = None
     """Meters from side to side."""
+
+    is_refined: ClassVar[bool] = True
+    """Whether the simulator keeps its sensors out of walls, straightens maps for it, closes narrow
+    gaps and tests only near walls. Lessons of format 1 were simulated without any of these."""
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:

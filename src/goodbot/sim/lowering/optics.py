@@ -64,12 +64,13 @@ class Optics:
             return self._mounts[at]
         body, hair = self.walls.robot.body, 2 * self.walls.rounding
         mount, length = _Mount(at), math.hypot(*at)
-        if body.beyond(*at) > hair:
+        beyond = body.beyond(*at) if body.is_refined else -math.inf
+        if beyond > hair:
             mount = _Mount(at, clear=self.program.row())
             self.add(sensors.aim, 0, 0, cos=at[0] / length, sin=at[1] / length, reach=length + hair)
             self._cast()
             self.add(sensors.retract, mount.clear, length + hair)
-        elif body.beyond(*at) > -hair and self.walls.clamps:
+        elif beyond > -hair and self.walls.clamps:
             # The outline then lies right on a wall, and rounding could put the sensor past it.
             inward = 1 - 2 * hair / body.inner_radius
             mount = _Mount((at[0] * inward, at[1] * inward))

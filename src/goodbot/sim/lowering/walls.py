@@ -128,6 +128,8 @@ class Walls:
         geometry = self.geometry
         if parts == 1 or self.robot.at_wall != "slide" or not geometry.radius or geometry.felt.grid:
             return None
+        if not self.robot.body.is_refined:
+            return None
         reach = geometry.radius + min(parts, PARTS_A_LOOK) * self._farthest + self.rounding
         return reach if geometry.crowded_share(reach, sliding.KEPT) <= MOST_CROWDED else None
 
