@@ -84,6 +84,33 @@ def test_a_trick_s_learner_knows_only_its_own_time_and_presses():
     assert a.history["floor"].tolist() == np.delete(lesson.trace["floor"], np.s_[100:200]).tolist()
 
 
+def test_a_learner_s_history_is_its_steps_however_often_it_looks():
+    lesson, random, own = Lesson(FLOOR, Spy), np.random.default_rng(0), []
+    lesson.cue("a")
+    learner = lesson.learner
+    assert learner.history.table.shape == (len(learner.history), 0)
+    for name in random.choice(["a", "b"], 60):
+        lesson.cue(str(name))
+        lesson.lead((1, 0.3))
+        first = lesson.steps
+        lesson.run(int(random.integers(1, 200)))
+        if name == "a":
+            own += range(first, lesson.steps)
+        if random.random() < 0.5:
+            assert np.array_equal(learner.truth.table, lesson.trace.table[:, own])
+            assert np.array_equal(learner.history["front"], lesson.trace["front"][own])
+    assert "x" not in learner.history
+
+
+def test_a_learner_reads_the_lesson_s_own_steps_and_cannot_change_them():
+    lesson = Lesson(FLOOR, Spy)
+    lesson.run(5000)
+    for history in (lesson.learner.history, lesson.learner.truth):
+        assert np.shares_memory(history["floor"], lesson.trace.table)
+        with pytest.raises(ValueError, match="read-only"):
+            history["floor"][0] = 0.5
+
+
 def test_a_new_trick_s_learner_waits_for_the_last_one_s_background_work():
     begun, busy, overlaps = threading.Event(), threading.Lock(), []
 

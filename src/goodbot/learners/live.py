@@ -61,7 +61,7 @@ class History(Mapping[str, NDArray[np.float32]]):
     def __init__(self, names: Sequence[str]) -> None:
         self.rows = {name: row for row, name in enumerate(names)}
         self.steps = 0
-        self._values = np.empty((len(names), 1024), np.float32)
+        self._values = np.empty((len(names), 0), np.float32)
 
     @property
     def table(self) -> NDArray[np.float32]:
@@ -72,7 +72,7 @@ class History(Mapping[str, NDArray[np.float32]]):
         """Add (signals, steps)."""
         end = self.steps + values.shape[1]
         if end > self._values.shape[1]:
-            self._values = np.pad(self.table, ((0, 0), (0, end)))
+            self._values = np.pad(self.table, ((0, 0), (0, values.shape[1] + 256 + end // 8)))
         self._values[:, self.steps : end] = values
         self.steps = end
 

@@ -25,6 +25,7 @@ from goodbot.learners.live_route import Route
 from goodbot.lessons import events
 from goodbot.lessons.body import Body
 from goodbot.lessons.events import MAX_STEPS, Event
+from goodbot.lessons.excerpt import Excerpt
 from goodbot.lessons.header import LessonHeader, settings_of
 from goodbot.lessons.past import Past
 from goodbot.lessons.playing import Player
@@ -123,14 +124,15 @@ class Timeline(ABC):
         setup = Setup(
             self.task,
             next(self._seeds),
-            History(self._onboard),
+            Excerpt(self.trace, self._onboard),
             start=start.brain if start else None,
             progress=self._progress,
             readings=self._readings,
         )
         if not (self.real or self.header.hide_pose):
-            setup = setup._replace(truth=History([*self.trace]), true_readings=lambda: self.signals)
-        return TaughtTrick(name, start, setup, [*self.trace], lambda setup: kind(setup, settings))
+            truth = Excerpt(self.trace, [*self.trace])
+            setup = setup._replace(truth=truth, true_readings=lambda: self.signals)
+        return TaughtTrick(name, start, setup, lambda setup: kind(setup, settings))
 
     # The present
 
@@ -265,6 +267,8 @@ class Timeline(ABC):
         """Add steps. No learner hears of those of a routine, or of those that are not `known`."""
         first, trick = self.steps, self.trick if known and not self.routine else None
         if not self._stretches or self._stretches[-1].trick is not trick:
+            if self._stretches and (before := self._stretches[-1].trick):
+                before.rest()
             self._stretches.append(
                 Stretch(first, trick, first - (trick.history.steps if trick else 0))
             )
@@ -273,7 +277,7 @@ class Timeline(ABC):
         self.trace.extend(values)
         self._now = values[:, -1].copy()
         if trick:
-            trick.record(values)
+            trick.record(first, self.steps)
         if self._robot.restarts and known:
             first = max(first, 1)
             ends = np.flatnonzero(self.trace["ended"][first - 1 : -1])

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 
-import numpy as np
-from numpy.typing import NDArray
-
 from goodbot.brains import Brain, Trick, Tricks
 from goodbot.brains.tricks import MAX_ROUTINES, MAX_TRICKS
 from goodbot.errors import InputError, unknown
 from goodbot.learners.live import HOLD, LiveLearner, Press, Setup
 from goodbot.learners.live_route import Route
 from goodbot.lessons.events import Believed, Learned
+from goodbot.lessons.excerpt import Excerpt
 from goodbot.lessons.jobs import Job
 from goodbot.lessons.playing import Playback
 from goodbot.tasks.drives import Motors
@@ -30,13 +28,13 @@ class TaughtTrick:
         name: str | None,
         start: Trick | None,
         setup: Setup,
-        signals: list[str],
         make_learner: Callable[[Setup], LiveLearner],
     ) -> None:
-        """`setup` gives the histories to fill, from rows that are in the order of `signals`."""
-        self.name, self.start = name, start
-        self.history, self._truth = setup.history, setup.truth
-        self._onboard = np.array([signals.index(signal) for signal in self.history])
+        """The histories of `setup` are excerpts of the lesson's trace."""
+        self.name, self.start, self.history = name, start, setup.history
+        self._excerpts = [
+            each for each in (setup.history, setup.truth) if isinstance(each, Excerpt)
+        ]
         self.presses: list[Press] = []
         """Those that stand, in the trick's own time."""
         self.acts = 0
@@ -113,11 +111,15 @@ class TaughtTrick:
         if isinstance(self.learner, Playback):
             self.learner.show(event)
 
-    def record(self, values: NDArray[np.float32]) -> None:
-        """Add (signals, steps)."""
-        self.history.extend(values[self._onboard])
-        if self._truth is not None:
-            self._truth.extend(values)
+    def record(self, start: int, stop: int) -> None:
+        """Add the lesson's steps `start` to `stop` - 1."""
+        for excerpt in self._excerpts:
+            excerpt.include(start, stop)
+
+    def rest(self) -> None:
+        """The steps that follow are spent on something else."""
+        for excerpt in self._excerpts:
+            excerpt.release()
 
     def count(self, acts: int) -> None:
         """Count a teaching act, or with -1 its undoing."""
