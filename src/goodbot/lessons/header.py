@@ -15,9 +15,8 @@ from goodbot.lessons.tricks import parts_of
 from goodbot.model import Model
 from goodbot.plugins import name_of, short_name
 from goodbot.runs.header import RunHeader
-from goodbot.runs.settings import check_tables, check_used, learner_settings, sort_settings
+from goodbot.runs.settings import check_tables, check_used, sort_settings, split_settings
 from goodbot.tasks import Task
-from goodbot.tasks.loading import as_task
 
 _TRAINER = "trainer."
 
@@ -62,9 +61,7 @@ def plan_lesson(
     }
     if of_trainer and not isinstance(trainer, str):
         raise InputError(f"{_TRAINER}{next(iter(of_trainer))}: this needs a simulated --trainer")
-    of_task, of_learner = sort_settings(name, kind.Settings, others)
-    task = as_task(task, condition, of_task)
-    own = learner_settings(task, name, kind.Settings, of_learner)
+    task, own, of_task = split_settings(task, name, kind.Settings, others, condition)
     check_tables(task, name, of_task)
 
     first = None if start is None else brain_for(task, start)

@@ -1,7 +1,8 @@
 """From `--set` and a task's `[learners]` tables to a changed task and a learner's settings."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from goodbot.errors import InputError, near_miss, unknown, warn
 from goodbot.learners.registry import LEARNERS
@@ -9,17 +10,34 @@ from goodbot.model import Model
 from goodbot.plugins import short_name
 from goodbot.tasks import Task
 from goodbot.tasks.changes import with_changes
+from goodbot.tasks.loading import as_task
 
 _Settings = TypeVar("_Settings", bound=Model)
 
 
+class Split(NamedTuple, Generic[_Settings]):
+    """A task and a learner's settings, each with its share of a user's changes."""
+
+    task: Task
+    settings: _Settings
+    of_task: dict[str, Any]
+    """The changes that went to the task."""
+
+
 def split_settings(
-    task: Task, learner: str, model: type[_Settings], settings: Mapping[str, Any]
-) -> tuple[Task, _Settings]:
-    """Apply KEY=VALUE settings: a key of the task's to the task, any other to the learner."""
+    task: Task | str | Path,
+    learner: str,
+    model: type[_Settings],
+    settings: Mapping[str, Any],
+    condition: str | None = None,
+) -> Split[_Settings]:
+    """Apply KEY=VALUE settings: a key of the task's to the task, any other to the learner.
+
+    `task` and `condition` are as for `as_task`.
+    """
     of_task, own = sort_settings(learner, model, settings)
-    task = task.changed(of_task) if of_task else task
-    return task, learner_settings(task, learner, model, own)
+    task = as_task(task, condition, of_task)
+    return Split(task, learner_settings(task, learner, model, own), of_task)
 
 
 def learner_settings(

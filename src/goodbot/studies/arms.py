@@ -77,7 +77,7 @@ def train_together(arm: Arm, seeds: Sequence[int], batch: range) -> Trials:
     """Train the trials of an arm whose numbers are in `batch`, side by side in one simulator."""
     began, name = time.perf_counter(), arm.learner or "ga"
     kind = find_learner(name)
-    task, settings = split_settings(arm.task, name, kind.Settings, arm.settings)
+    task, settings, _ = split_settings(arm.task, name, kind.Settings, arm.settings)
     blank, learners = blank_brain(task), []
     for trial in batch:
         brain = arm.starts[trial] if arm.starts else blank
