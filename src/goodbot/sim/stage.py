@@ -6,7 +6,7 @@ number and the parameters, packed as their annotations say, so a new task compil
 
 import inspect
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numba
@@ -65,6 +65,22 @@ def world_stage(function: _Function) -> _Function:
     return compiled
 
 
+def split_line(function: Any, words: Iterable[Any]) -> Iterator[tuple[Any, list[Any]]]:
+    """The type of each parameter of a stage, and its share of the words after the stage's number.
+
+    An array has the `np.dtype` of its elements for a type, and its offset and shape for words.
+    """
+    remaining = iter(words)
+    for annotation in function.parameters.values():
+        if annotation is Origin:
+            yield annotation, []
+        elif annotation in (int, float):
+            yield annotation, [next(remaining)]
+        else:
+            element, dimensions = annotation.__metadata__
+            yield np.dtype(element), list(itertools.islice(remaining, 1 + dimensions))
+
+
 def call_stage(
     context: Any,
     builder: Any,
@@ -80,23 +96,22 @@ def call_stage(
     """
     kinds, values = [lanes], []
     has_origin = Origin in function.parameters.values()
-    for annotation in function.parameters.values():
-        if annotation is Origin:
+    for kind, own in split_line(function, words):
+        if kind is Origin:
             kinds.append(types.intp)
-        elif annotation is float:
+        elif kind is float:
             kinds.append(types.float32)
-            values.append(builder.bitcast(next(words), ir.FloatType()))
-        elif annotation is int:
+            values.append(builder.bitcast(own[0], ir.FloatType()))
+        elif kind is int:
             kinds.append(types.intp)
-            values.append(builder.sext(next(words), cgutils.intp_t))
+            values.append(builder.sext(own[0], cgutils.intp_t))
         else:
-            dtype, dimensions = annotation.__metadata__
-            kinds.append(types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C"))
-            offset, *sides = itertools.islice(words, dimensions + 1)
+            offset, *sides = own
+            kinds.append(types.Array(numba.from_dtype(kind), len(sides), "C"))
             array = context.make_array(kinds[-1])(context, builder)
             data = builder.bitcast(locate(offset), array.data.type)
             shape = [builder.zext(side, cgutils.intp_t) for side in sides]
-            size = cgutils.intp_t(np.dtype(dtype).itemsize)
+            size = cgutils.intp_t(kind.itemsize)
             strides = [*(builder.mul(columns, size) for columns in shape[1:]), size]
             populate_array(array, data, shape, strides, size, meminfo=None)
             values.append(array._getvalue())

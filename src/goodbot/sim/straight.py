@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from goodbot.sim.kernel import BANDS, REPEAT, SKIP, is_set
-from goodbot.sim.stage import STAGES, Origin, call_stage, compiled_call
+from goodbot.sim.stage import STAGES, call_stage, compiled_call, split_line
 
 _EMBEDDED_WORDS = 256
 """Arrays up to this size become constants, so that loops over them unroll."""
@@ -69,15 +69,11 @@ class Listing(NamedTuple):
 
 def _arrays(line: list[int]) -> Iterator[tuple[int, int]]:
     """The offset and the size in words of each array that a line refers to."""
-    number, *rest = line
-    words = iter(rest)
-    for annotation in STAGES[number].parameters.values() if number >= 0 else ():
-        if annotation in (int, float):
-            next(words)
-        elif annotation is not Origin:
-            dtype, dimensions = annotation.__metadata__
-            offset, *shape = itertools.islice(words, dimensions + 1)
-            yield offset, math.ceil(math.prod(shape) * np.dtype(dtype).itemsize / 4)
+    number, *words = line
+    for kind, own in split_line(STAGES[number], words) if number >= 0 else ():
+        if isinstance(kind, np.dtype):
+            offset, *shape = own
+            yield offset, math.ceil(math.prod(shape) * kind.itemsize / 4)
 
 
 @intrinsic(prefer_literal=True)
