@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 from PIL import Image
 from stopping import no_reports, stopped_after  # noqa: F401
-from worlds import BOX, DISC, at, depth, poses_in, reach, room, scrum
+from worlds import BOX, DISC, at, depth, driven, poses_in, reach, room, scrum
 
 import goodbot
 import goodbot.gym
 from goodbot.sim.robots import Robots
+
+ROUND_AND_SQUARE = pytest.mark.parametrize("body", [DISC, BOX], ids=["disc", "box"])
 
 
 def outline(random, least=0.02):
@@ -101,7 +103,7 @@ def divided(kind, folder):
 
 @pytest.mark.parametrize("kind", ["wall", "map"])
 @pytest.mark.parametrize(("speed", "step_time"), [(0.3, 0.1), (20, 0.02), (0.5, 2)])
-@pytest.mark.parametrize("body", [DISC, BOX], ids=["disc", "box"])
+@ROUND_AND_SQUARE
 def test_nothing_is_driven_through_a_thin_wall_or_out_of_the_arena(
     kind, speed, step_time, body, tmp_path
 ):
@@ -152,7 +154,7 @@ def test_bodies_in_a_corridor_keep_their_order(speed, step_time, pusher):
 
 
 @pytest.mark.parametrize("speed", [0.2, 5])
-@pytest.mark.parametrize("body", [DISC, BOX], ids=["disc", "box"])
+@ROUND_AND_SQUARE
 def test_a_thing_on_a_path_does_not_run_over_what_it_pins_in_a_corner(speed, body):
     hand = {"body": {"radius": 0.08}, "path": [[0.5, 0.5], [0.081, 0.081]], "speed": speed}
     can = {"body": body, "start": {"x": [0.1, 0.3], "y": [0.1, 0.3]}}
@@ -172,6 +174,59 @@ def test_a_box_that_walls_stop_does_not_slide_by_its_own_drive():
     poses = history(robots_of(task, 1), 60, (1, 1))[:, 0, 0]
     assert poses[30, 0] > 0.25
     np.testing.assert_allclose(poses[-1], poses[30], atol=1e-6)
+
+
+SLAB = {"length": 1.6, "width": 0.1}
+
+
+def beside_fixed(body, start, obstacle=SLAB, at_wall="stop", **more):
+    """A room with a fixed object whose top is at (1, 0.3)."""
+    y = 0.3 - obstacle.get("radius", SLAB["width"] / 2)
+    return room(
+        robot={"body": as_robot_body(body), "at_wall": at_wall},
+        objects={"block": {"body": obstacle, "fixed": True, "start": at(1, y)}},
+        arena__start=start,
+        **more,
+    )
+
+
+@ROUND_AND_SQUARE
+@pytest.mark.parametrize("obstacle", [SLAB, {"radius": 0.14}], ids=["slab", "post"])
+@pytest.mark.parametrize("cans", [1, 30])
+def test_a_fixed_object_stops_a_robot_that_walls_stop(body, obstacle, cans):
+    far = {"body": {"radius": 0.03}, "count": cans, "start": {"x": [0, 2], "y": [0.7, 1]}}
+    paths = {}
+    for at_wall in ("stop", "slide"):
+        task = beside_fixed(body, at(0.7, 0.48, -30), obstacle, at_wall, objects__can=far)
+        poses, trace = driven(task, 40)
+        paths[at_wall] = poses[:, 0]
+        if at_wall == "stop":
+            assert trace["bump"][0, 25:].all()
+            gap = -depth(task.robot.body, poses[-1, 0], task.objects["block"].body, poses[-1, 1])
+            assert -1e-4 < gap < 0.015
+    assert np.ptp(paths["stop"][25:], axis=0).max() < 1e-5
+    assert paths["slide"][-1, 0] > paths["stop"][-1, 0] + 0.1
+
+
+@ROUND_AND_SQUARE
+def test_a_robot_that_a_fixed_object_has_stopped_can_back_away(body):
+    robots = robots_of(beside_fixed(body, at(0.7, 0.48, -30)), 1)
+    stopped = history(robots, 30, (1, 1))[-1, 0, 0]
+    assert history(robots, 10, (-1, -0.9))[-1, 0, 0, 1] > stopped[1] + 0.03
+
+
+def test_a_box_goes_straight_on_if_a_fixed_object_blocks_only_its_turn():
+    poses, _ = driven(beside_fixed(BOX, at(0.4, 0.3405)), 20, (1, 0.6))
+    np.testing.assert_allclose(poses[-1, 0], [0.4 + 0.8 * 0.3, 0.3405, 0], atol=1e-4)
+
+
+@ROUND_AND_SQUARE
+def test_a_robot_that_stops_can_be_shoved_along_a_fixed_object(body):
+    bully = {"robot": {"body": as_robot_body(DISC), "mass": 20, "at_wall": "slide"}}
+    bully |= {"script": "ahead", "start": at(0.3, 0.37, -5)}
+    poses, _ = driven(beside_fixed(body, at(0.5, 0.351), others__bully=bully), 30, (0, 0))
+    assert poses[-1, 0, 0] > 0.6
+    assert poses[:, 0, 1].min() > 0.335
 
 
 @pytest.mark.parametrize("count", [8, 30])

@@ -55,6 +55,7 @@ class World:
         # What follows a path makes way only for what cannot.
         is_on_path = getattr(group.model, "path", None)
         line[shapes.YIELD] = 0.01 if is_on_path else math.isfinite(group.mass)
+        line[shapes.STOPS] = group.as_robot.at_wall == "stop"
         return line
 
     def mark(self, group: BodyGroup) -> int:

@@ -39,6 +39,7 @@ LONGEST_MOVE = 0.5
 """How far a body goes in one part. This and the next are shares of the least inner radius."""
 SLACKS = {
     pushing.FIRST_PUSH: 0.002,
+    pushing.SECOND_PUSH: 0.002,
     pushing.PUSH: 0.002,
     pushing.LAST_PUSH: 0.002,
     pushing.MAKE_WAY: 0.02,
@@ -228,9 +229,8 @@ class Meetings:
         )
         passes = PASSES if world.shapes[:, shapes.RADIUS].all() else PASSES_WITH_BOXES
         passes = min(passes + loose**2, MOST_PASSES) if loose > 1 else passes
-        self._meet(
-            rows.ONE, [pushing.FIRST_PUSH, *[pushing.PUSH] * (passes - 2), pushing.LAST_PUSH]
-        )
+        between = [pushing.PUSH] * (passes - 3)
+        self._meet(rows.ONE, [pushing.FIRST_PUSH, pushing.SECOND_PUSH, *between, pushing.LAST_PUSH])
 
     def clear_jams(self, collide_again: Iterable[Line]) -> None:
         """Part the bodies that still overlap, as where a wall has pushed one back.

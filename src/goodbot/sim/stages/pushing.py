@@ -17,10 +17,15 @@ from goodbot.sim.lanes import (
     where,
 )
 from goodbot.sim.rows import (
+    COS,
+    DRIVE_X,
     EARLIER_X,
     KEY,
     LAST_X,
+    SIN,
+    SLIP_TURN,
     SLIP_X,
+    SLIP_Y,
     STARTED,
     TOUCH_X,
     WALL_AHEAD,
@@ -38,14 +43,15 @@ from goodbot.sim.stages.shapes import (
     MARK,
     OUTER_RADIUS,
     RADIUS,
+    STOPS,
     WALL_SWING,
     YIELD,
     Contact,
     overlap,
 )
-from goodbot.sim.stages.slipping import note_body, turn_back
+from goodbot.sim.stages.slipping import note_body, nudge, turn_back, twist_at
 
-FIRST_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(5)
+FIRST_PUSH, SECOND_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(6)
 """What `meet` does about an overlap, from the first remedy to the last. After a push the floor
 pulls the bodies back into each other, so the last push leaves the floor out."""
 _DISC_PUSHES = 4
@@ -56,16 +62,39 @@ _PINNED = 1e-4
 
 
 @inline
-def _glance(
-    body: Lanes, fixed: Lanes, shapes: Any, is_first: bool, contact: Contact, meets: Mask
+def _stop(body: Lanes, shape: Any, meets: Mask, remedy: int, seconds: float) -> None:
+    """Undo a robot's own move, and leave it what others have shoved it by.
+
+    As at a wall, a disc still turns, and a square robot first tries its move without the turn.
+    """
+    is_box = shape[RADIUS] == 0
+    speed = twist_at(body, DRIVE_X)[0] * (1 if is_box and remedy == FIRST_PUSH else 0)
+    for part in range(4 if is_box else 2):
+        body[X + part] = where(meets, body[LAST_X + part], body[X + part])
+    time = where(meets, seconds, 0)
+    x, y = speed * body[COS] + body[SLIP_X], speed * body[SIN] + body[SLIP_Y]
+    nudge(body, x * time, y * time, body[SLIP_TURN] * time * (1 if is_box else 0))
+
+
+@inline
+def _meet_fixed(
+    a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask, remedy: int, seconds: float
 ) -> None:
-    """What is fixed is met as a wall is: a body slides along it."""
+    """What is fixed is met as a wall is: a body slides along it, or stops.
+
+    One that has stopped and still overlaps was shoved, and the later remedies slide it out.
+    """
+    is_first = shapes[1][YIELD] == 0
+    body, fixed = (a, b) if is_first else (b, a)
     own, its = shapes if is_first else shapes[::-1]
     way = where(meets, 1 if is_first else -1, 0)
     x, y = contact[1] * way, contact[2] * way
     lever = unit_pushes(body, contact)[0][2] * way
-    body[X] -= contact[0] * x
-    body[Y] -= contact[0] * y
+    if own[STOPS] and remedy <= SECOND_PUSH:
+        _stop(body, own, meets, remedy, seconds)
+    else:
+        body[X] -= contact[0] * x
+        body[Y] -= contact[0] * y
     turn_back(body, x, y, max(own[BOUNCE], its[BOUNCE]), lever, own[WALL_SWING])
     note_body(body, meets, its[MARK], x, y)
     note_body(fixed, meets, own[MARK], -x, -y)
@@ -156,8 +185,7 @@ def _go_through(lanes: Lanes, pairs: Row, bands: Rows, shapes: Table, settings: 
             if remedy == TAKE_BACK:
                 has_moved |= _take_back(a, both[0], meets) | _take_back(b, both[1], meets)
             elif not both[0][YIELD] * both[1][YIELD]:
-                is_first = both[1][YIELD] == 0
-                _glance(a if is_first else b, b if is_first else a, both, is_first, contact, meets)
+                _meet_fixed(a, b, both, contact, meets, remedy, seconds)
             elif remedy == MAKE_WAY:
                 _make_way(a, b, both, contact, meets)
             elif both[0][RADIUS] > 0 or any_lane(meets):

@@ -28,6 +28,8 @@ from goodbot.sim.stages.maths import clamp, in_robot_frame, rotate, sign
     WALL_SWING,
     # How readily it makes way in a jam.
     YIELD,
+    # 1 for a robot with `at_wall = "stop"`.
+    STOPS,
     # The columns from here to TURN_STEP are for `floor.py`. First, where the front left foot is.
     # A robot has 0 and half its track, and WHEEL_ARM is GYRATION_RADIUS² over that half.
     FOOT_AHEAD,
@@ -42,7 +44,7 @@ from goodbot.sim.stages.maths import clamp, in_robot_frame, rotate, sign
     TURN_STEP,
     # The number of its group, from FIRST_MARK.
     MARK,
-) = range(19)
+) = range(20)
 
 WALL_MARK, FIRST_MARK = 1, 2
 """A mark tells what a ray has met, or which bit of the row TOUCHES stands for it."""
