@@ -8,6 +8,8 @@ from worlds import BOX, DISC, at, depth, driven, poses_in, reach, room, scrum
 
 import goodbot
 from goodbot.sim.drivers import Driver
+from goodbot.sim.episodes import Episodes
+from goodbot.sim.program import Program
 from goodbot.sim.robots import Robots
 
 
@@ -122,3 +124,29 @@ def test_a_result_does_not_depend_on_lanes_or_threads(count):
     assert len(set(together)) == len(genomes)
     assert (goodbot.score(task, genomes[::-1], 3, 60, threads=3)[::-1] == together).all()
     assert goodbot.score(task, genomes[7:8], 3, 60)[0] == together[7]
+
+
+@pytest.mark.parametrize("body", [{"radius": 0.05}, {"length": 0.1, "width": 0.08}])
+def test_pushes_that_worlds_work_out_together_are_those_of_each_alone(body, monkeypatch):
+    task = room(
+        robot={"count": 30, "body": body},
+        objects={"can": {"body": DISC, "count": 3}, "post": {"body": BOX, "fixed": True}},
+        arena={"size": [1.2, 1.2]},
+    )
+    brain, add = goodbot.blank_brain(task), Program.add
+    genomes = 3 * brain.random_genomes(np.random.default_rng(0), 16)
+
+    def play():
+        return Episodes(task, brain, ["touching"], ["x", "can_y", "robot_spread"]).run(
+            genomes, 1, 40, seed=0
+        )
+
+    def add_for_a_crowd_of_posts(program, *line, **named):
+        """No two posts meet, so nothing is left to work out together."""
+        add(program, *line, **named | ({"crowd": post} if "crowd" in named else {}))
+
+    together = play()
+    assert together[..., 0].mean() > 4
+    post = len(task.roster) - 1
+    monkeypatch.setattr(Program, "add", add_for_a_crowd_of_posts)
+    np.testing.assert_array_equal(play(), together)

@@ -197,6 +197,9 @@ class Meetings:
         self._is_reversed = False
         self._met, self._jammed = program.row(), program.row()
         self._bands = world.bands(world.solids)
+        self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
+        largest = max(world.solid_groups, key=lambda g: (g.mass < math.inf, len(g.numbers)))
+        self._crowd = world.solids.index(largest.numbers[0])
         if not self._is_few:
             self._ranks = program.row("bodies.ranks", pairs.RANK_ROWS * count)
             zeros, radii = np.zeros(count), world.shapes[:, shapes.OUTER_RADIUS]
@@ -262,6 +265,8 @@ class Meetings:
                 backward=(number + self._is_reversed) % 2,
                 pairs=self._pairs,
                 is_shared=self._is_few,
+                spare=self._spare,
+                crowd=self._crowd,
                 bands=self._bands,
                 shapes=self._world.shapes,
                 slack=SLACKS[remedy] * _least_radius(self._world),

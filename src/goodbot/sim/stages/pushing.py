@@ -2,24 +2,25 @@
 
 from typing import Any
 
-import numpy as np
-
 from goodbot.sim.lanes import (
     Floats,
+    Integers,
     Lanes,
     Mask,
     alone,
     any_lane,
     band,
     element,
+    first_lane,
+    lane_set,
     to_bits,
-    truncate,
     where,
 )
 from goodbot.sim.rows import (
     COS,
     DRIVE_X,
     EARLIER_X,
+    GENOME,
     KEY,
     LAST_X,
     SIN,
@@ -59,6 +60,9 @@ _DISC_PUSHES = 4
 the floor's answers between them, which is all that most pairs need."""
 _PINNED = 1e-4
 """How readily a body makes way when there is a wall behind it."""
+
+_INDEX, _STOPPED_AT, SPARE_ROWS = range(2 * GENOME, 2 * GENOME + 3)
+"""`_go_side_by_side` works in these rows, which follow the stand-ins for two bodies."""
 
 
 @inline
@@ -139,6 +143,8 @@ def meet(
     backward: int,
     pairs: Row,
     is_shared: int,
+    spare: Row,
+    crowd: int,
     bands: Rows,
     shapes: Table,
     slack: float,
@@ -147,57 +153,125 @@ def meet(
     """Go through a list of pairs, and mend each overlap of over `slack`.
 
     This is done only where the row `wanted` is set, and then `met` is set if there was any.
+    A list that is not shared needs `spare` rows, and the place of the commonest shape, `crowd`.
     """
     is_wanted = (lanes[wanted] > 0) & (lanes[pairs] > 0)
     lanes[met] = 0
     if not any_lane(is_wanted):
         return
-    settings = met, remedy, backward, slack, seconds
-    if is_shared and len(lanes) > 1:
-        _go_through(lanes, pairs, bands, shapes, settings)
-        return
-    chosen = truncate(where(is_wanted, 1, 0))
+    listed, settings = (pairs, bands, shapes), (met, remedy, slack, seconds)
     # A lane's own list is in order of x. Always begun from one end, it would make crowds drift.
-    ends = (to_bits(lanes[KEY]) & (0 if is_shared else 1)) ^ backward
-    for lane in range(len(lanes)):
-        if element(chosen, lane):
-            own = met, remedy, np.intp(element(ends, lane)), slack, seconds
-            _go_through(alone(lanes, lane), pairs, bands, shapes, own)
+    ends = (to_bits(lanes[KEY]) & 1) ^ backward
+    if is_shared or len(lanes) == 1:
+        _go_through(lanes, listed, settings, backward if is_shared else element(ends, 0), 0, 0)
+    else:
+        waiting = lane_set(is_wanted)
+        _go_side_by_side(lanes, listed, settings, ends, waiting, band(lanes, spare), shapes[crowd])
 
 
 @inline
-def _go_through(lanes: Lanes, pairs: Row, bands: Rows, shapes: Table, settings: Any) -> None:
-    met, remedy, backward, slack, seconds = settings
-    count, index = int(lanes[pairs, 0]), 0
-    has_moved = False
+def _pair_in(lanes: Lanes, row: Row, listed: Any) -> tuple[Lanes, Lanes, Any]:
+    """The bodies in a row, and their shapes. `listed` is `meet`'s pairs, bands and shapes."""
+    (_, bands, shapes), (first, second) = listed, pair_at(lanes, row)
+    return band(lanes, bands[first]), band(lanes, bands[second]), (shapes[first], shapes[second])
+
+
+@inline
+def _mend(lanes: Lanes, a: Lanes, b: Lanes, shapes: Any, is_near: Mask, settings: Any) -> Any:
+    """Apply the remedy where two bodies overlap. Returns whether that took one back."""
+    met, remedy, slack, seconds = settings
+    contact = overlap(a, b, shapes[0], shapes[1])
+    meets = is_near & (contact[0] > slack)
+    lanes[met] = where(meets, 1, lanes[met])
+    if remedy == TAKE_BACK:
+        return _take_back(a, shapes[0], meets) | _take_back(b, shapes[1], meets)
+    if not shapes[0][YIELD] * shapes[1][YIELD]:
+        _meet_fixed(a, b, shapes, contact, meets, remedy, seconds)
+    elif remedy == MAKE_WAY:
+        _make_way(a, b, shapes, contact, meets)
+    elif shapes[0][RADIUS] > 0 or any_lane(meets):
+        turns = 1 if remedy == LAST_PUSH else 2
+        if remedy == FIRST_PUSH and shapes[0][RADIUS] > 0:
+            turns = 2 * _DISC_PUSHES - 1
+        collide(a, b, shapes, contact, meets, turns, seconds)
+        note_body(a, meets, shapes[1][MARK], contact[1], contact[2])
+        note_body(b, meets, shapes[0][MARK], -contact[1], -contact[2])
+    return False
+
+
+@inline
+def _go_through(
+    lanes: Lanes, listed: Any, settings: Any, backward: int, index: int, stops_for: float
+) -> tuple[Row, int]:
+    """Go on through a list, of which `index` pairs are done, and mend each overlap.
+
+    It stops at two bodies that may overlap and both have the mark `stops_for`. Returns their row,
+    or 0 at the end of the list, and the index to go on from.
+    """
+    pairs, slack, has_moved = listed[0], settings[2], False
+    count = int(lanes[pairs, 0])
     while index < count:
         row, index = pairs + (count - index if backward else index + 1), index + 1
-        first, second = pair_at(lanes, row)
-        a, b = band(lanes, bands[first]), band(lanes, bands[second])
-        both = shapes[first], shapes[second]
+        a, b, both = _pair_in(lanes, row, listed)
         dx, dy = b[X] - a[X], b[Y] - a[Y]
         near = both[0][OUTER_RADIUS] + both[1][OUTER_RADIUS] - slack
         is_near = (lanes[row] > 0) & (dx * dx + dy * dy < near * near)
         if any_lane(is_near):
-            contact = overlap(a, b, both[0], both[1])
-            meets = is_near & (contact[0] > slack)
-            lanes[met] = where(meets, 1, lanes[met])
-            if remedy == TAKE_BACK:
-                has_moved |= _take_back(a, both[0], meets) | _take_back(b, both[1], meets)
-            elif not both[0][YIELD] * both[1][YIELD]:
-                _meet_fixed(a, b, both, contact, meets, remedy, seconds)
-            elif remedy == MAKE_WAY:
-                _make_way(a, b, both, contact, meets)
-            elif both[0][RADIUS] > 0 or any_lane(meets):
-                turns = 1 if remedy == LAST_PUSH else 2
-                if remedy == FIRST_PUSH and both[0][RADIUS] > 0:
-                    turns = 2 * _DISC_PUSHES - 1
-                collide(a, b, both, contact, meets, turns, seconds)
-                note_body(a, meets, both[1][MARK], contact[1], contact[2])
-                note_body(b, meets, both[0][MARK], -contact[1], -contact[2])
+            if stops_for and both[0][MARK] == both[1][MARK] == stops_for:
+                return row, index
+            has_moved |= _mend(lanes, a, b, both, is_near, settings)
         if has_moved and index == count:
             # A body that was taken back may be in the way of one that was looked at before.
             index, has_moved = 0, False
+    return 0, index
+
+
+@inline
+def _go_side_by_side(
+    lanes: Lanes, listed: Any, settings: Any, ends: Integers, waiting: int, spare: Lanes, crowd: Any
+) -> None:
+    """Go through the own lists of the `waiting` lanes, with the same result as one after another.
+
+    In each round, every lane goes on to its next push between two bodies of the shape `crowd`.
+    Those are copied to two stand-ins, pushed there for the price of one, and copied back.
+    """
+    stand_ins, spare[_INDEX] = (spare, band(spare, GENOME)), 0
+    while waiting:
+        others = waiting & waiting - 1
+        # The copying pays only for a push, and with three lanes or more.
+        stops_for = crowd[MARK] if settings[1] <= LAST_PUSH and others & others - 1 else 0
+        rest, waiting, spare[_STOPPED_AT] = waiting, 0, 0
+        while rest:
+            lane, rest = first_lane(rest), rest & rest - 1
+            own, backward, index = alone(lanes, lane), element(ends, lane), int(spare[_INDEX, lane])
+            row, index = _go_through(own, listed, settings, backward, index, stops_for)
+            if row:
+                spare[_STOPPED_AT, lane], spare[_INDEX, lane] = row, index
+                _copy_pair(_in_lane(stand_ins, lane), _pair_in(own, row, listed))
+                waiting |= 1 << lane
+        if waiting:
+            _mend(
+                lanes, stand_ins[0], stand_ins[1], (crowd, crowd), spare[_STOPPED_AT] > 0, settings
+            )
+        rest = waiting
+        while rest:
+            lane, rest = first_lane(rest), rest & rest - 1
+            pair = _pair_in(alone(lanes, lane), int(spare[_STOPPED_AT, lane]), listed)
+            _copy_pair(pair, _in_lane(stand_ins, lane))
+
+
+@inline
+def _in_lane(pair: Any, lane: int) -> tuple[Lanes, Lanes]:
+    return alone(pair[0], lane), alone(pair[1], lane)
+
+
+@inline
+def _copy_pair(to: Any, source: Any) -> None:
+    """Copy the rows that a push reads or writes."""
+    for row in range(X, SIN + 1):
+        to[0][row], to[1][row] = source[0][row], source[1][row]
+    for row in range(DRIVE_X, GENOME):
+        to[0][row], to[1][row] = source[0][row], source[1][row]
 
 
 @world_stage
