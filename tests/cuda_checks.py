@@ -38,8 +38,10 @@ OF_BODIES = ["touching", "crate_x", "crate_y", "hand_x", "neighbor_x", "neighbor
 OF_BODIES += ["robot_spread", "robot_in_home", "crate_target_distance", "neighbor_touches_crate"]
 
 
-SORTS_FOR_SENSORS = mock.patch("goodbot.sim.lowering.lookout.MANY_TO_SEE", 24)
-"""Hundreds of bodies would take too long."""
+SORTS_FOR_SENSORS = mock.patch.multiple(
+    "goodbot.sim.lowering.lookout", SOME_TO_SEE=0, MANY_TO_SEE=24
+)
+"""Few bodies are then found by their keys, and many in strips. Hundreds would take too long."""
 
 
 def world(robots):

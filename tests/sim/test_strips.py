@@ -1,4 +1,4 @@
-"""Among hundreds of bodies, sensors read exactly what they would by testing every one."""
+"""In a crowd, sensors read exactly what they would by testing every one."""
 
 from unittest import mock
 
@@ -9,8 +9,9 @@ from worlds import BOX, SENSORS, room
 
 import goodbot
 from goodbot.sim.drivers import Driver
+from goodbot.sim.lanes import WIDTH
 from goodbot.sim.robots import Robots
-from goodbot.sim.stages.strips import PLACE_BITS
+from goodbot.sim.stages.keys import HALF
 from goodbot.tasks.robot import MAX_BODIES
 
 WORLDS, SIDE = 20, 40
@@ -60,18 +61,19 @@ def readings(task, poses, **limits):
     return {name: np.transpose([robots[name + each] for each in endings]) for name in names}
 
 
-def test_a_key_has_room_for_any_place():
-    assert MAX_BODIES <= 2**PLACE_BITS
+def test_a_batch_has_room_for_any_key():
+    assert MAX_BODIES * WIDTH < 2 ** (HALF - 1)
 
 
 @pytest.mark.parametrize(
-    ("robots", "crates"), [(30, 180), pytest.param(900, MAX_BODIES - 900, marks=pytest.mark.slow)]
+    ("robots", "crates"),
+    [(30, 90), (30, 180), pytest.param(900, MAX_BODIES - 900, marks=pytest.mark.slow)],
 )
 def test_readings_are_those_of_testing_every_body(robots, crates):
     task, random = crowd(robots, crates), np.random.default_rng(robots)
     poses = layouts(random, robots + crates)
     found = readings(task, poses, MANY_TO_SEE=200)
-    plain = readings(task, poses, MANY_TO_SEE=MAX_BODIES, FEW_TO_SEE=MAX_BODIES)
+    plain = readings(task, poses, SOME_TO_SEE=MAX_BODIES, FEW_TO_SEE=MAX_BODIES)
     for name, values in plain.items():
         assert np.ptp(values) > 0, name
         np.testing.assert_array_equal(found[name], values, name)
@@ -82,3 +84,23 @@ def test_readings_are_those_of_testing_every_body(robots, crates):
         for name in ("ahead", "far", "sees"):
             expected = float(view.read(name)[name])
             assert found[name][world, number] == pytest.approx(expected, abs=2e-3), (world, name)
+
+
+@pytest.mark.parametrize("crates", [90, 180])
+def test_a_body_that_a_ray_only_grazes_is_seen(crates):
+    """Each robot looks past a far one, 20 µm inside its rim: far less than a tick."""
+    task, random = crowd(30, crates), np.random.default_rng(crates)
+    poses = layouts(random, 30 + crates)
+    poses[..., :2] = 1 + np.transpose(np.divmod(np.arange(30 + crates), 15)) * 2.5
+    poses[..., :2] += random.uniform(-0.8, 0.8, poses[..., :2].shape)
+    for robot in range(30):
+        x, y = (poses[:, 29 - robot, :2] - poses[:, robot, :2]).T
+        aside = np.arcsin((task.robot.body.radius - 2e-5) / np.hypot(x, y))
+        poses[:, robot, 2] = np.degrees(np.arctan2(y, x) + aside * (-1) ** robot)
+    # Beside a crate, whose corners reach farther, a disc would have room to spare.
+    task = task.changed({"objects.crate.body": {"radius": task.robot.body.radius}})
+    found = readings(task, poses, MANY_TO_SEE=200)["far"]
+    plain = readings(task, poses, SOME_TO_SEE=MAX_BODIES)["far"]
+    np.testing.assert_array_equal(found, plain)
+    distances = np.hypot(*(poses[:, 29::-1, :2] - poses[:, :30, :2]).T).T
+    assert np.isclose(found, distances, atol=0.01).mean() > 0.5

@@ -188,6 +188,26 @@ def from_bits(value: Integers) -> Floats:
     """Keep integers in a row."""
 
 
+def _dot_halves(call: Call) -> ir.Value:
+    builder, kind = call.builder, call.result
+    narrow, wide = (ir.VectorType(each, 2 * kind.part_width) for each in (ir.IntType(16), INTEGER))
+
+    def dot(*parts: ir.Value) -> ir.Value:
+        # Written in just this way, it becomes one instruction on x86.
+        products = builder.mul(*(builder.sext(builder.bitcast(p, narrow), wide) for p in parts))
+        if kind.width == 1:
+            return builder.add(*(builder.extract_element(products, INTEGER(i)) for i in (0, 1)))
+        picks = (ir.Constant(kind.part, list(range(i, wide.count, 2))) for i in (0, 1))
+        return builder.add(*(builder.shuffle_vector(products, products, each) for each in picks))
+
+    return call.each(dot, call.parts(0), call.parts(1, kind))
+
+
+@_compiled(lambda vectors, other: vectors, _dot_halves)
+def dot_halves(vectors: Integers, other: Integers) -> Integers:
+    """The inner product of vectors that each have two signed 16-bit numbers in a word."""
+
+
 def _gathered_type(source: Any, indices: Vector) -> Vector:
     floats = isinstance(source, Group) or source.dtype == types.float32
     return indices.of("floats" if floats else "integers")
@@ -212,11 +232,16 @@ def gather(source: Any, indices: Integers) -> Floats:
     """Each lane's own element of an array (by flat index) or its own row of `lanes`. Unchecked."""
 
 
+def _address(call: Call, source: int) -> ir.Value:
+    """In an argument that is an array or `words`, at the flat index that is the next argument."""
+    is_array = isinstance(call.kinds[source], types.Array)
+    start = call.array(source).data if is_array else call.values[source]
+    return call.builder.gep(start, [call.scalar(source + 1, types.int64)])
+
+
 def _take(call: Call) -> ir.Value:
-    start = call.array(1).data if isinstance(call.kinds[1], types.Array) else call.values[1]
-    first = call.builder.gep(start, [call.scalar(2, types.int64)])
     load = functools.partial(call.builder.load, align=4)
-    return call.each(load, call.part_addresses(first, call.result))
+    return call.each(load, call.part_addresses(_address(call, 1), call.result))
 
 
 @_compiled(lambda lanes, source, index: _gathered_type(source, lanes.row), _take)
@@ -285,10 +310,9 @@ def lowest(values: Floats) -> Any:
 
 
 def _put(call: Call) -> ir.Value:
-    first = call.builder.gep(call.array(0).data, [call.scalar(1, types.int64)])
-    return call.store(2, call.kinds[2], first)
+    return call.store(2, call.kinds[2], _address(call, 0))
 
 
 @_compiled(lambda array, index, value: types.none, _put)
 def put(array: Any, index: int, value: Floats) -> None:
-    """Write the lanes to an array, from a flat index on. Unchecked."""
+    """Write the lanes to an array or to `words`, from a flat index on. Unchecked."""

@@ -6,13 +6,15 @@ from functools import partial
 
 from goodbot.sim.lowering.bodies import Company
 from goodbot.sim.rows import ZERO
-from goodbot.sim.stages import neighbors, sensors, shapes, sights, strips
+from goodbot.sim.stages import keys, neighbors, sensors, shapes, sights, strips
 from goodbot.tasks.sensors import LightSensor, Pixel, RangeSensor, Reading, Sight
 
 FEW_TO_SEE = 12
 """About where listing the bodies that are near begins to pay."""
+SOME_TO_SEE = 32
+"""About where testing their keys against a ray first begins to pay."""
 MANY_TO_SEE = 200
-"""About where sorting them into strips begins to pay."""
+"""About where sorting the keys into strips begins to pay."""
 
 Ranged = RangeSensor | Sight | Pixel
 
@@ -29,21 +31,35 @@ class Lookout:
         self._add = partial(program.add, "sense")
         self._bands, self._shapes = world.bands(world.solids), world.shapes
         self._widest = self._shapes[:, shapes.OUTER_RADIUS].max() + 4 * rounding
+        self._keys = ZERO
         self._index: tuple[int, int, int] | None = None
         self._around, self._own, self._reach = ZERO, ZERO, 0.0
         looks = any(isinstance(each, Ranged | LightSensor) for each in read)
-        if looks and len(world.solids) > MANY_TO_SEE:
-            self._index, self._own = self._sort_bodies(), program.row(count=neighbors.LIST_ROWS)
+        if looks and len(world.solids) > SOME_TO_SEE:
+            self._keys, self._own = self._write_keys(), program.row(count=neighbors.LIST_ROWS)
+            if len(world.solids) > MANY_TO_SEE:
+                self._index = self._sort_keys()
         if len(world.solids) > FEW_TO_SEE:
             self._look_around(sorted(_reach_of(each) for each in read if isinstance(each, Ranged)))
 
-    def _sort_bodies(self) -> tuple[int, int, int]:
+    def _write_keys(self) -> int:
+        """The first row of the world's one set of keys."""
+        scored = self._program.beside or self._program
+        if "bodies.keys" not in scored.rows:
+            first = scored.rows["bodies.keys"] = scored.row(count=keys.KEYS + len(self._bands))
+            scored.add("sense", keys.write_keys, first, self._bands)
+        return scored.rows["bodies.keys"]
+
+    def _sort_keys(self) -> tuple[int, int, int]:
         """The first row of the world's one index, its strips, and its columns."""
         scored, count = self._program.beside or self._program, len(self._bands)
-        shape = round(math.sqrt(count) / 4), round(2 * math.sqrt(count))
+        shape = (
+            min(math.ceil(math.sqrt(count) / 8), strips.MOST_STRIPS),
+            round(2 * math.sqrt(count)),
+        )
         if "bodies.index" not in scored.rows:
             first = scored.rows["bodies.index"] = scored.row(count=strips.rows_for(count, *shape))
-            scored.add("sense", strips.sort_into_strips, first, *shape, self._bands)
+            scored.add("sense", strips.sort_into_strips, self._keys, first, *shape, count)
         return scored.rows["bodies.index"], *shape
 
     def _look_around(self, reaches: list[float]) -> None:
@@ -64,7 +80,9 @@ class Lookout:
     def _list_near_ray(self, out: int, meters: float, arena: int | None) -> None:
         assert self._index
         near = meters + self._widest
-        self._add(strips.list_near_ray, out, *self._index, self._bands, near, arena=arena)
+        self._add(
+            strips.list_near_ray, out, self._keys, *self._index, self._bands, near, arena=arena
+        )
 
     def _neighbors(self, arena: int | None, sensor: Ranged | None, half_width: float = 0) -> int:
         """The list of the bodies that can be within `half_width` of the ray that has been aimed."""
@@ -72,6 +90,12 @@ class Lookout:
             return self._around
         if self._index:
             self._list_near_ray(self._own, half_width, arena)
+        elif self._keys != ZERO and half_width <= self._widest:
+            among = self._keys, len(self._bands), half_width + self._widest
+            self._add(keys.list_near_line, self._own, *among, arena=arena)
+        else:
+            # Along the whole line of a wide cone, most bodies would be listed.
+            return ZERO
         return self._own
 
     def cast(self, arena: int | None, sensor: Ranged | None = None) -> int:

@@ -9,6 +9,7 @@ from goodbot.sim.stages import (  # noqa: F401
     course,
     episode,
     functions,
+    keys,
     motion,
     neighbors,
     network,

@@ -14,6 +14,7 @@ from goodbot.sim.stage import Origin, Row, Rows, Table, inline, world_stage
 from goodbot.sim.stages.shapes import OUTER_RADIUS
 
 LIST_ROWS = 16
+"""A power of two, so that a list that is too long wraps round."""
 
 
 @inline
@@ -33,7 +34,7 @@ def place_of(lanes: Lanes, neighbors: Row, index: int, is_listed: bool) -> Any:
 def append(lanes: Lanes, out: Row, end: int, place: int, is_wanted: bool) -> int:
     """Add to a list that ends at the word `end`, which is 1 at first. Returns its new end."""
     # Written either way, since a branch here is often guessed wrong.
-    words(lanes, out)[min(end, LIST_ROWS * len(lanes) - 1)] = place
+    words(lanes, out)[end & LIST_ROWS * len(lanes) - 1] = place
     return end + is_wanted
 
 

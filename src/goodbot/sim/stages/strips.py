@@ -1,20 +1,16 @@
-"""Finding the bodies near a ray among hundreds, without testing every one.
+"""Finding the bodies near a ray among hundreds, without testing every key.
 
-In each world, the box around all bodies is cut into `strips` that run along x, and each strip into
-`columns` cells. The bodies are sorted by cell. Those near a ray are then a short run in each strip
-that it crosses, which the processor tests a vector at a time.
-
-What is sorted is a body's key: one word with its x and y, in ticks of that box, and its place in
-`shapes`. The test allows for the rounding to ticks, so it can only list a body too many.
+The box of `keys.py` is cut into a few `strips` that run along x, and each strip into `columns`
+cells. In each world, the keys are sorted by cell. Those near a ray are then a run in each strip
+that it crosses, which the processor tests a batch at a time.
 """
 
-import math
+import inspect
 from typing import Any
 
 import numpy as np
 
 from goodbot.sim.lanes import (
-    Floats,
     Integers,
     Lanes,
     any_lane,
@@ -24,113 +20,106 @@ from goodbot.sim.lanes import (
     lane_set,
     maximum,
     minimum,
-    spread,
+    put,
     take,
     to_bits,
     truncate,
     words,
 )
-from goodbot.sim.rows import RAY_COS, RAY_LENGTH, RAY_SIN, RAY_X, RAY_Y, X, Y
 from goodbot.sim.stage import Origin, Row, Rows, inline, world_stage
+from goodbot.sim.stages.keys import (
+    BOX_HEIGHT,
+    BOX_WIDTH,
+    HALF,
+    KEYS,
+    Ray,
+    Test,
+    between_ends,
+    halves,
+    near_line,
+    passes,
+    ray_in_ticks,
+)
 from goodbot.sim.stages.maths import clamp, slab
 from goodbot.sim.stages.neighbors import append, close
 
-PLACE_BITS, _TICK_BITS = 10, 11
-_TICKS = 1 << _TICK_BITS
+MOST_STRIPS = 4
+"""The runs of a ray in all the lanes are then the bits of one number."""
 
 # The rows of an index.
-_LEFT, _BOTTOM, _TICK_X, _TICK_Y = range(4)
-_AHEAD, _ASIDE = 4, 7
-"""Three rows each: the affine maps from ticks to the rectangle around a ray, which is ±1."""
-_CELL, _END_CELL = 10, 11
-"""Each lane's word in `firsts`, for the cell at hand and for the one after a run."""
-_KEYS = 12
-"""Each lane's sorted keys in one run. The rows of `_later_rows` follow."""
+_COLUMNS_A_TICK, _STRIPS_A_TICK = range(2)
+_TEST = 2
+"""Three rows for the test that keys are put to."""
+_ONWARD = 5
+"""What the words of the batches of a run are, less that of its first."""
+_WEST, _EAST = 6, 6 + MOST_STRIPS
+"""A row for each strip: the cell that a run begins with, and the one after its last. A cell is
+given as the first word of its row among the `firsts`."""
+_SORTED = _EAST + MOST_STRIPS
+"""Each lane's sorted keys, one lane after another. The rows of `_later_rows` follow."""
 
-_HALF_WORD = 16
-"""A batch is a vector of keys. Its word has where that begins in the upper half. The lower has the
-lane whose ray it is tested against, and afterwards the set of the keys that passed."""
-_USUAL_BATCHES = 3
-"""So many are written for every run, since a loop of varying length is often guessed wrong."""
+_BATCH = 2
+"""Rows of keys in a batch, which `_sift` takes at once. It may reach past its run, or even past the
+last key. Its word has where it begins in the upper half, and in the lower the lane of its ray."""
 
 
 def rows_for(bodies: int, strips: int, columns: int) -> int:
     """How many rows an index takes."""
-    return _KEYS + 3 * bodies + strips * (columns + 1) + 1 + _USUAL_BATCHES
+    _, _, batches, passed = inspect.unwrap(_later_rows)(bodies, strips, columns)
+    return 2 * passed - batches
 
 
 @inline
-def _later_rows(bodies: int, strips: int, columns: int) -> tuple[Row, Row, Row]:
-    """A row for each body's key, `firsts`: a row for where each cell's keys begin, and the batches.
+def _later_rows(bodies: int, strips: int, columns: int) -> tuple[Row, Row, Row, Row]:
+    """The first rows of four parts of an index.
 
-    A batch that is read past the last lane's run finds keys too, and so only real places.
+    They are each key's place in `shapes`; `firsts`, where each cell's keys begin; the batches; and
+    for each batch the set of its keys that have passed.
     """
-    firsts = _KEYS + 2 * bodies
-    return _KEYS + bodies, firsts, firsts + strips * columns + 1
+    firsts = _SORTED + 2 * bodies + _BATCH
+    batches = firsts + strips * columns + 1
+    return _SORTED + bodies, firsts, batches, batches + bodies // _BATCH + strips + 2
 
 
 @inline
-def _ticks_of(keys: Integers) -> tuple[Integers, Integers]:
-    return keys >> (_TICK_BITS + PLACE_BITS), (keys >> PLACE_BITS) & (_TICKS - 1)
-
-
-@inline
-def _part(ticks: Floats, parts: int) -> Integers:
-    """Which of so many equal parts of an axis some ticks are in, or are nearest to."""
-    return (truncate(clamp(ticks, 0, _TICKS - 1)) * parts) >> _TICK_BITS
-
-
-@inline
-def _note_cell(index: Lanes, row: Row, strip: Integers, column: Integers, columns: int) -> None:
-    index[row] = from_bits((strip * columns + column) * len(index))
-
-
-@inline
-def _cell_of(index: Lanes, row: Row, lane: int) -> Any:
-    return np.intp(words(index, row)[lane]) + lane
-
-
-@inline
-def _fit_box(lanes: Lanes, index: Lanes, bands: Rows) -> None:
-    left = bottom = spread(lanes, math.inf)
-    right = top = spread(lanes, -math.inf)
-    for first in bands:
-        x, y = lanes[first + X], lanes[first + Y]
-        left, right = minimum(x, left), maximum(x, right)
-        bottom, top = minimum(y, bottom), maximum(y, top)
-    index[_LEFT], index[_TICK_X] = left, maximum(right - left, 1e-6) / (_TICKS - 1)
-    index[_BOTTOM], index[_TICK_Y] = bottom, maximum(top - bottom, 1e-6) / (_TICKS - 1)
+def _note_cells(index: Lanes, keys: Integers, strips: int, columns: int) -> None:
+    """Write the cell of each lane's key in the row `_WEST`."""
+    x, y = halves(keys)
+    column = truncate(minimum(x * index[_COLUMNS_A_TICK], columns - 1))
+    strip = truncate(minimum(y * index[_STRIPS_A_TICK], strips - 1))
+    index[_WEST] = from_bits((strip * columns + column) * len(index))
 
 
 @world_stage
-def sort_into_strips(lanes: Lanes, out: Row, strips: int, columns: int, bands: Rows) -> None:
+def sort_into_strips(
+    lanes: Lanes, key_row: Row, out: Row, strips: int, columns: int, count: int
+) -> None:
     """Write the index, by a counting sort in each lane."""
-    index, cells = band(lanes, out), strips * columns
-    unsorted, firsts, _ = _later_rows(len(bands), strips, columns)
-    counts = words(index, firsts)
-    _fit_box(lanes, index, bands)
-    for cell in range(cells + 1):
-        index[firsts + cell] = 0
-    for place in range(len(bands)):
-        body = band(lanes, bands[place])
-        x = _part((body[X] - index[_LEFT]) / index[_TICK_X] + 0.5, _TICKS)
-        y = _part((body[Y] - index[_BOTTOM]) / index[_TICK_Y] + 0.5, _TICKS)
-        index[unsorted + place] = from_bits((x * _TICKS + y) * (1 << PLACE_BITS) + place)
-        _note_cell(index, _CELL, _part(y, strips), _part(x, columns), columns)
+    keys, index = band(lanes, key_row), band(lanes, out)
+    place_row, firsts, end, _ = _later_rows(count, strips, columns)
+    counts, cells = words(index, firsts), words(index, _WEST)
+    index[_COLUMNS_A_TICK] = columns / (keys[BOX_WIDTH] + 1)
+    index[_STRIPS_A_TICK] = strips / (keys[BOX_HEIGHT] + 1)
+    # A batch that reaches past the last key then finds real places too.
+    for row in range(firsts - _BATCH, end):
+        index[row] = 0
+    for place in range(count):
+        _note_cells(index, to_bits(keys[KEYS + place]), strips, columns)
         for lane in range(len(lanes)):
-            counts[_cell_of(index, _CELL, lane)] += 1
+            counts[np.intp(cells[lane]) + lane] += 1
     for lane in range(len(lanes)):
-        counts[lane] += lane * len(bands)
-    for row in range(firsts, firsts + cells):
-        index[row + 1] = from_bits(to_bits(index[row]) + to_bits(index[row + 1]))
+        counts[lane] += lane * count
+        words(index, _ONWARD)[lane] = lane * _BATCH * len(lanes) << HALF
+    for row in range(firsts + 1, end):
+        index[row] = from_bits(to_bits(index[row - 1]) + to_bits(index[row]))
     # Each cell now has its end. Filling it from there leaves its beginning.
-    for row in range(unsorted, unsorted + len(bands)):
-        x, y = _ticks_of(to_bits(index[row]))
-        _note_cell(index, _CELL, _part(y, strips), _part(x, columns), columns)
+    for place in range(count):
+        _note_cells(index, to_bits(keys[KEYS + place]), strips, columns)
         for lane in range(len(lanes)):
-            cell = _cell_of(index, _CELL, lane)
-            counts[cell] -= 1
-            words(index, _KEYS)[counts[cell]] = words(index, row)[lane]
+            cell = np.intp(cells[lane]) + lane
+            at = counts[cell] = np.intp(counts[cell]) - 1
+            words(index, _SORTED)[at] = words(keys, KEYS + place)[lane]
+            words(index, place_row)[at] = place
 
 
 @world_stage
@@ -138,6 +127,7 @@ def list_near_ray(
     lanes: Lanes,
     origin: Origin,
     out: Row,
+    key_row: Row,
     index_row: Row,
     strips: int,
     columns: int,
@@ -149,91 +139,90 @@ def list_near_ray(
     It goes in passes that have next to no branches. The list is as in `neighbors.py`.
     """
     index = band(lanes, origin + index_row)
-    _, firsts, batch_row = _later_rows(len(bands), strips, columns)
-    keys, batches = words(index, _KEYS), words(index, batch_row)
-    start = lanes[RAY_X] - index[_LEFT], lanes[RAY_Y] - index[_BOTTOM]
-    slack = near + 0.51 * (index[_TICK_X] + index[_TICK_Y])
-    _frame_ray(lanes, index, start, slack)
-    count = _find_batches(lanes, index, start, slack, (strips, columns, firsts), batches)
-    if 2 * count > len(bands):
-        # Testing every body is then faster.
-        close(lanes, out, 0)
-        return
-    for number in range(count):
-        at, lane = _halves(batches[number])
-        x, y = _ticks_of(take(lanes, keys, at))
-        ahead, aside = _mapped(index, _AHEAD, lane, x, y), _mapped(index, _ASIDE, lane, x, y)
-        batches[number] = at << _HALF_WORD | lane_set(maximum(abs(ahead), abs(aside)) < 1)
-    end, count = 1, _drop_empty(batches, count)
-    while count:
+    ray = ray_in_ticks(lanes, band(lanes, origin + key_row), near)
+    place_row, firsts, batch_row, set_row = _later_rows(len(bands), strips, columns)
+    batches, sets = words(index, batch_row), words(index, set_row)
+    runs = _find_runs(index, ray, strips, columns)
+    count = _cut_into_batches(index, runs, words(index, firsts), batches)
+    count = _sift(index, near_line(ray), batches, sets, count, False)
+    # The runs of a ray that is longer than a strip is high end about where it does.
+    if any_lane(ray[4] * index[_STRIPS_A_TICK] < 1):
+        count = _sift(index, between_ends(ray), batches, sets, count, True)
+    end = 1
+    # Past that length, testing every body is faster.
+    while count and end <= len(bands):
+        kept = 0
         for number in range(count):
-            at, passed = _halves(batches[number])
-            place = keys[at + first_lane(passed)] & np.uint32((1 << PLACE_BITS) - 1)
+            batch, passed = np.intp(batches[number]), np.intp(sets[number])
+            place = words(index, place_row)[halves(batch)[0] + first_lane(passed)]
             end = append(lanes, out, end, place, origin + bands[place] != 0)
-            batches[number] = at << _HALF_WORD | passed & (passed - 1)
-        count = _drop_empty(batches, count)
-    close(lanes, out, end)
+            kept = _keep(batches, sets, kept, batch, passed & passed - 1)
+        count = kept
+    close(lanes, out, end if end <= len(bands) else 0)
 
 
 @inline
-def _frame_ray(lanes: Lanes, index: Lanes, start: Any, slack: Floats) -> None:
-    """Write the maps to the rectangle that reaches `slack` beyond the ray on every side."""
-    (x, y), cos, sin, length = start, lanes[RAY_COS], lanes[RAY_SIN], lanes[RAY_LENGTH]
-    # Beside a very long ray, the slack alone would be lost in rounding.
-    lengthwise, sideways = 1 / (0.501 * length + slack), 1 / slack
-    index[_AHEAD] = index[_TICK_X] * cos * lengthwise
-    index[_AHEAD + 1] = index[_TICK_Y] * sin * lengthwise
-    index[_AHEAD + 2] = -(x * cos + y * sin + 0.5 * length) * lengthwise
-    index[_ASIDE] = -index[_TICK_X] * sin * sideways
-    index[_ASIDE + 1] = index[_TICK_Y] * cos * sideways
-    index[_ASIDE + 2] = (x * sin - y * cos) * sideways
-
-
-@inline
-def _mapped(index: Lanes, first: Row, lane: int, x: Integers, y: Integers) -> Floats:
-    return x * index[first, lane] + (y * index[first + 1, lane] + index[first + 2, lane])
-
-
-@inline
-def _find_batches(
-    lanes: Lanes, index: Lanes, start: Any, slack: Floats, grid: Any, batches: Any
-) -> int:
-    """Write the batches that cover the cells within `slack` of the ray. Returns their count."""
-    (x, y), cos, sin, length = start, lanes[RAY_COS], lanes[RAY_SIN], lanes[RAY_LENGTH]
-    (strips, columns, first_row), count = grid, 0
-    firsts, ticks_a_meter = words(index, first_row), 1 / index[_TICK_X]
-    height, rise = index[_TICK_Y] * _TICKS / strips, length * sin
-    strip = _part((y + minimum(rise, 0) - slack) / index[_TICK_Y], strips)
-    last = _part((y + maximum(rise, 0) + slack) / index[_TICK_Y], strips)
-    while any_lane(strip <= last):
+def _find_runs(index: Lanes, ray: Ray, strips: int, columns: int) -> int:
+    """Note the cells that are near a ray. Returns a bit for each run, by strip and lane."""
+    x, y, cos, sin, length, slack = ray
+    height, runs = 1 / index[_STRIPS_A_TICK], 0
+    for strip in range(strips):
         enters, leaves = slab(y - (strip + 0.5) * height, sin, 0.5 * height + slack)
-        one, other = x + cos * maximum(enters, 0), x + cos * minimum(leaves, length)
-        west = (minimum(one, other) - slack) * ticks_a_meter
-        east = (maximum(one, other) + slack) * ticks_a_meter
-        _note_cell(index, _CELL, strip, _part(west, columns), columns)
-        _note_cell(index, _END_CELL, strip, _part(east, columns) + 1, columns)
-        waiting = lane_set((strip <= last) & (east >= 0) & (west < _TICKS))
-        while waiting:
-            lane, waiting = first_lane(waiting), waiting & (waiting - 1)
-            at = np.intp(firsts[_cell_of(index, _CELL, lane)])
-            needed = -((at - firsts[_cell_of(index, _END_CELL, lane)]) // len(lanes))
-            for number in range(max(needed, _USUAL_BATCHES)):
-                batches[count + number] = (at + number * len(lanes)) << _HALF_WORD | lane
-            count += needed
-        strip += 1
+        enters, leaves = maximum(enters, 0), minimum(leaves, length)
+        one, other = x + cos * enters, x + cos * leaves
+        west = (minimum(one, other) - slack) * index[_COLUMNS_A_TICK]
+        east = (maximum(one, other) + slack) * index[_COLUMNS_A_TICK] + 1
+        first, after = truncate(clamp(west, 0, columns)), truncate(clamp(east, 0, columns))
+        index[_WEST + strip] = from_bits((first + strip * columns) * len(index))
+        index[_EAST + strip] = from_bits((after + strip * columns) * len(index))
+        runs |= lane_set((enters <= leaves) & (first < after)) << strip * len(index)
+    return runs
+
+
+@inline
+def _cut_into_batches(index: Lanes, runs: int, firsts: Any, batches: Any) -> int:
+    """Write the batches that cover some runs. Returns their count."""
+    count, size, onward = 0, _BATCH * len(index), to_bits(index[_ONWARD])
+    while runs:
+        run, runs = first_lane(runs), runs & runs - 1
+        lane = run % len(index)
+        at = np.intp(firsts[np.intp(words(index, _WEST)[run]) + lane])
+        end = np.intp(firsts[np.intp(words(index, _EAST)[run]) + lane])
+        number, count = count, count + int(end - at + size - 1) // size
+        # A row of them at once, since a loop of varying length is often guessed wrong.
+        while True:
+            put(batches, number, from_bits(onward + (at << HALF | lane)))
+            number, at = number + len(index), at + size * len(index)
+            if number >= count:
+                break
     return count
 
 
 @inline
-def _halves(batch: Any) -> tuple[Any, Any]:
-    return np.intp(batch) >> _HALF_WORD, np.intp(batch) & ((1 << _HALF_WORD) - 1)
+def _passing(index: Lanes, at: int, lane: int) -> int:
+    """The set of the keys, in a row's worth from `at` on, that pass the test of a lane."""
+    own, row = words(index, _TEST), len(index)
+    test = own[lane], own[lane + row], own[lane + 2 * row]
+    return lane_set(passes(take(index, words(index, _SORTED), at), test))
 
 
 @inline
-def _drop_empty(batches: Any, count: int) -> int:
-    """Keep the batches that still have a key to list. Returns their count."""
-    kept = 0
+def _sift(index: Lanes, test: Test, batches: Any, sets: Any, count: int, is_again: bool) -> int:
+    """Test some batches, and keep those in which any key passes. Returns their count."""
+    index[_TEST], index[_TEST + 1] = from_bits(test[0]), from_bits(test[1])
+    index[_TEST + 2], kept = from_bits(test[2]), 0
     for number in range(count):
-        batch = batches[kept] = batches[number]
-        kept += _halves(batch)[1] != 0
+        batch = np.intp(batches[number])
+        at, lane = halves(batch)
+        passed = _passing(index, at, lane) | _passing(index, at + len(index), lane) << len(index)
+        if is_again:
+            passed &= sets[number]
+        kept = _keep(batches, sets, kept, batch, passed)
     return kept
+
+
+@inline
+def _keep(batches: Any, sets: Any, kept: int, batch: Any, passed: Any) -> int:
+    """Add a batch to the `kept` ones, unless it has no key left. Returns their new count."""
+    batches[kept], sets[kept] = batch, passed
+    return kept + (passed != 0)

@@ -1,0 +1,150 @@
+"""Finding the bodies near a ray by their keys, which are quicker to test than the bodies.
+
+A key is one word with a body's x and y, in ticks from the corner of the box around all the bodies
+of its world. The test allows for the rounding to ticks, so it can only list a body too many.
+"""
+
+import math
+from typing import Any
+
+from goodbot.sim.lanes import (
+    Floats,
+    Integers,
+    Lanes,
+    Mask,
+    any_lane,
+    band,
+    dot_halves,
+    from_bits,
+    maximum,
+    minimum,
+    spread,
+    to_bits,
+    truncate,
+)
+from goodbot.sim.rows import RAY_COS, RAY_LENGTH, RAY_SIN, RAY_X, RAY_Y, X, Y
+from goodbot.sim.stage import Origin, Row, Rows, inline, world_stage
+from goodbot.sim.stages.maths import clamp
+from goodbot.sim.stages.neighbors import append, close
+
+HALF = 16
+"""Bits in half a word."""
+_TICKS = 32000
+"""Along the box's longer side, and in a unit vector. With a sign, they fit in half a word."""
+_ROUNDING = 2
+"""The most ticks by which a body seems to move when its key and a direction are rounded."""
+
+_LEFT, _BOTTOM, _TICKS_A_METER, BOX_WIDTH, BOX_HEIGHT, KEYS = range(6)
+"""The rows of `write_keys`. From KEYS on there is one for each body, in the order of `shapes`."""
+
+Ray = tuple[Floats, Floats, Floats, Floats, Floats, Floats]
+"""In ticks: x, y, cos, sin, its length, and how near to it a key has to be."""
+Test = tuple[Integers, Integers, Integers]
+"""A key passes if its inner product with the first, plus the second, is less than the third."""
+
+
+@inline
+def _half(number: Floats) -> Integers:
+    # Lifted above 0 for the truncation, and then given its sign back.
+    sign = 1 << HALF - 1
+    return truncate(number + (sign + 0.5)) ^ sign
+
+
+@inline
+def _pair(upper: Floats, lower: Floats) -> Integers:
+    """Two numbers, rounded, as the halves of a word."""
+    return _half(upper) * (1 << HALF) | _half(lower)
+
+
+@inline
+def halves(word: Any) -> tuple[Any, Any]:
+    """The upper and the lower, without signs."""
+    return word >> HALF, word & (1 << HALF) - 1
+
+
+@inline
+def _in_ticks(keys: Lanes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    return (x - keys[_LEFT]) * keys[_TICKS_A_METER], (y - keys[_BOTTOM]) * keys[_TICKS_A_METER]
+
+
+@world_stage
+def write_keys(lanes: Lanes, out: Row, bands: Rows) -> None:
+    """Fit the box around the bodies, and write their keys."""
+    keys = band(lanes, out)
+    left = bottom = spread(lanes, math.inf)
+    right = top = spread(lanes, -math.inf)
+    for first in bands:
+        x, y = lanes[first + X], lanes[first + Y]
+        left, right = minimum(x, left), maximum(x, right)
+        bottom, top = minimum(y, bottom), maximum(y, top)
+    keys[_LEFT], keys[_BOTTOM] = left, bottom
+    keys[_TICKS_A_METER] = _TICKS / maximum(maximum(right - left, top - bottom), 1e-6)
+    keys[BOX_WIDTH], keys[BOX_HEIGHT] = _in_ticks(keys, right, top)
+    for place in range(len(bands)):
+        x, y = _in_ticks(keys, lanes[bands[place] + X], lanes[bands[place] + Y])
+        keys[KEYS + place] = from_bits(_pair(x, y))
+
+
+@inline
+def ray_in_ticks(lanes: Lanes, keys: Lanes, near: float) -> Ray:
+    """The ray that has been aimed, for finding the centers within `near` meters of it."""
+    (x, y), scale = _in_ticks(keys, lanes[RAY_X], lanes[RAY_Y]), keys[_TICKS_A_METER]
+    return x, y, lanes[RAY_COS], lanes[RAY_SIN], lanes[RAY_LENGTH] * scale, near * scale + _ROUNDING
+
+
+@inline
+def _between(cos: Floats, sin: Floats, low: Floats, high: Floats) -> Test:
+    """The test for a stretch of ticks in a direction.
+
+    The stretch is shifted to begin at the least integer, so that one comparison tests both ends.
+    """
+    shift = -(2**31) - truncate(clamp(low, -2 * _TICKS, 2 * _TICKS) * _TICKS)
+    limit = shift + truncate(clamp(high, -2 * _TICKS, 2 * _TICKS) * _TICKS)
+    return _pair(cos * _TICKS, sin * _TICKS), shift, limit
+
+
+@inline
+def near_line(ray: Ray) -> Test:
+    """The test for keys that are near the endless line of a ray."""
+    x, y, cos, sin, _, slack = ray
+    aside = x * sin - y * cos
+    return _between(sin, -cos, aside - slack, aside + slack)
+
+
+@inline
+def between_ends(ray: Ray) -> Test:
+    """The test for keys that are neither behind a ray nor beyond it."""
+    x, y, cos, sin, length, slack = ray
+    ahead = x * cos + y * sin
+    return _between(cos, sin, ahead - slack, ahead + length + slack)
+
+
+@inline
+def passes(keys: Integers, test: Test) -> Mask:
+    """Which keys pass a test."""
+    return dot_halves(keys, test[0]) + test[1] < test[2]
+
+
+@world_stage
+def list_near_line(
+    lanes: Lanes, origin: Origin, out: Row, key_row: Row, count: int, near: float
+) -> None:
+    """List the bodies whose centers are near the line of the ray, by testing every key.
+
+    The list is as in `neighbors.py`, and has the robot itself too.
+    """
+    keys, end = band(lanes, origin + key_row), 1
+    test = near_line(ray_in_ticks(lanes, keys, near))
+    for place in range(count % 3):
+        end = _append_if(lanes, out, end, keys, place, test)
+    # Three at a time, since a test costs little more than a turn of the loop.
+    for place in range(count % 3, count, 3):
+        end = _append_if(lanes, out, end, keys, place, test)
+        end = _append_if(lanes, out, end, keys, place + 1, test)
+        end = _append_if(lanes, out, end, keys, place + 2, test)
+    close(lanes, out, end)
+
+
+@inline
+def _append_if(lanes: Lanes, out: Row, end: int, keys: Lanes, place: int, test: Test) -> int:
+    return append(lanes, out, end, place, any_lane(passes(to_bits(keys[KEYS + place]), test)))
