@@ -23,6 +23,7 @@ from mass.pd import Gains, Pd, tune_pd
 
 COURSES = courses.TUNING | courses.MORE_TUNING | courses.SET_ASIDE | {"contest": courses.CONTEST}
 KEPT = Path(__file__).parents[1] / "build" / "pd"
+PEER_TRIES = 600
 PEER_SOURCES = "courses", "laps", "pd", "robots"
 
 
@@ -33,7 +34,7 @@ def peer_times(task, laps, kept):
     """
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(tune_pd(task, laps)))
+        kept.write_text(json.dumps(tune_pd(task, laps, PEER_TRIES)))
     gains = json.loads(kept.read_text())
     return [lap.time(Pd(task, Gains(*gains))) if gains else math.inf for lap in laps]
 
@@ -43,7 +44,7 @@ def kept_file(task, robot, name, laps):
     sources = [Path(courses.__file__).with_name(f"{each}.py") for each in PEER_SOURCES]
     floors = [sensor.at for sensor in task.robot.sensors.values() if sensor.kind == "floor"]
     drive = task.robot.drive
-    figures = task.robot.body, drive.speed, drive.track, task.robot.step_time, floors
+    figures = task.robot.body, drive.speed, drive.track, task.robot.step_time, floors, PEER_TRIES
     depends_on = repr(figures) + "".join(path.read_text() for path in sources)
     return KEPT / f"{robot}-{name}-{laps}-{zlib.crc32(depends_on.encode())}.json"
 

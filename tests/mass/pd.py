@@ -82,18 +82,21 @@ class Pd:
         self.state = self._fresh.copy()
 
 
-def tune_pd(task, laps, tries=120):
-    """The gains, of a random search that narrows, with the least time for all of these laps."""
+def tune_pd(task, laps, tries):
+    """The gains with the least time for all of these laps.
+
+    The first third of the tries are anywhere, and the rest ever nearer to the best so far.
+    """
     random, best = np.random.default_rng(0), None
     record = np.full((len(laps), 1), math.inf)
-    for attempt in range(tries):
+    for attempt, spread in enumerate(np.geomspace(1.2, 0.04, tries)):
         if best is None or attempt < tries // 3:
             numbers = np.exp(
                 random.uniform(np.log([0.1, 0.002, 0.4, 0.02]), np.log([3, 0.2, 2, 1]))
             )
             gains = Gains(*numbers.tolist(), memory=bool(random.integers(2)))
         else:
-            gains = Gains(*(best[:4] * np.exp(random.normal(0, 0.25, 4))).tolist(), best.memory)
+            gains = Gains(*(best[:4] * np.exp(random.normal(0, spread, 4))).tolist(), best.memory)
         splits = _race(Pd(task, gains), laps, record)
         if splits is not None and splits[:, -1].sum() < record[:, -1].sum():
             best, record = gains, splits

@@ -22,7 +22,7 @@ def test_it_laps_faster_than_the_best_pd_controller(robot, tmp_path):
     course = courses.TUNING["bean"]
     task = line_task(robot, course, tmp_path)
     laps, ours = laps_for(task, robot, course, 4), trained_controller(task, 0, tmp_path / "c")
-    peer = Pd(task, tune_pd(task, laps))
+    peer = Pd(task, tune_pd(task, laps, tries=120))
     own, its = (np.median([lap.time(each) for lap in laps]) for each in (ours, peer))
     assert own < its < 1.4 * course.length / task.robot.drive.speed
 
