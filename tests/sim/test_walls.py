@@ -194,7 +194,7 @@ def keeping_walls(keeps):
     return mock.patch("goodbot.sim.lowering.walls.MOST_CROWDED", 1 if keeps else -1)
 
 
-@given(rooms([("walls", 9), ("walls", 40), ("map", 10)]), st.sampled_from([0.02, 0.3]), seeds)
+@given(rooms([("walls", 9), ("walls", 40), ("map", 10)]), st.sampled_from([0.035, 0.3]), seeds)
 def test_a_disc_that_keeps_its_near_walls_enters_none(room, speed, seed):
     with keeping_walls(True):
         check_driving(room, DISC, "slide", speed, seed, steps=6)
@@ -254,6 +254,25 @@ def test_ranges_and_shadows_agree_with_exact_geometry(room, body):
     lit = first_hit(at[:, :2], toward, walls) > 0.999 * distance
     shine = ((1 + (toward * ahead).sum(axis=1)) / 2) ** 3 / (1 + (distance / 0.7) ** 2)
     np.testing.assert_allclose(robots["eye"], shine * lit, atol=1e-4)
+
+
+@given(seeds, st.sampled_from([0, 90, 180, -90, [0, 360]]))
+def test_ranges_among_walls_along_the_axes_agree_with_exact_geometry(seed, heading):
+    random = np.random.default_rng(seed)
+    walls = sticks(random, 12)
+    walls[:5, 2], walls[5:10, 3] = walls[:5, 0], walls[5:10, 1]
+    arena = {"walls": walls.tolist(), "start": {"heading": heading}}
+    robots = make_robots(make_task(arena), 64)
+    at, sides = poses(robots), closed(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
+    exact = np.minimum(first_hit(at[:, :2], at[:, 2:], np.vstack([walls, sides])), 0.7)
+    np.testing.assert_allclose(robots["ahead"], exact, atol=3e-5)
+
+
+def test_a_ray_cannot_slip_through_the_corner_of_a_room():
+    for x, y in np.random.default_rng(0).uniform(0.3, 0.7, (8, 2)).tolist():
+        start = {"x": x, "y": y, "heading": math.degrees(math.atan2(1 - y, 1 - x))}
+        task = make_task({"start": start}, sensors={"ahead": {"kind": "range", "reach": 5}})
+        assert make_robots(task, 1)["ahead"] == pytest.approx(math.hypot(1 - x, 1 - y), abs=1e-5)
 
 
 def nearest_in_cone(origins, axes, spread, walls):

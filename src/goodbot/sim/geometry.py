@@ -17,6 +17,8 @@ from goodbot.tasks.robot import Body
 
 FEW_WALLS = 100
 """About where testing every wall becomes slower than looking in a grid."""
+FEWEST_ALIGNED = 4
+"""Fewer walls along the axes than this are not worth a line of their own."""
 COARSEST_STAIRS = 4
 """A pixel wider than this many of a body's outer radii is a block to it, not part of a slope."""
 
@@ -29,6 +31,15 @@ class Index(NamedTuple):
     grid: Grid | None = None
     thin: int = 0
     """With a grid, how many of the segments come before the outline of its pixels."""
+
+
+class Aligned(NamedTuple):
+    """Walls sorted by their direction. Those of most rooms lie along the axes."""
+
+    across_x: NDArray[np.float32]
+    across_y: NDArray[np.float32]
+    """A row is where a wall crosses that axis, and then its lower and upper end on the other."""
+    slanted: Index | None
 
 
 class Geometry:
@@ -64,6 +75,21 @@ class Geometry:
     def radius(self) -> float:
         """A disc's, grown by what its lists can miss so that it stays out of every wall; else 0."""
         return (self._body.radius or 0.0) * (1 + self.felt.lists.blur)
+
+    @cached_property
+    def aligned(self) -> Aligned | None:
+        """The walls that rays see, if they have no grid and enough of them lie along the axes."""
+        starts, vectors = self.segments[:, :2], self.segments[:, 2:4]
+        crosses = vectors == 0
+        if self.seen.grid or not self._body.is_refined or crosses.sum() < FEWEST_ALIGNED:
+            return None
+        lower, upper = np.sort([starts, starts + vectors], axis=0)
+        across_x, across_y = (
+            np.c_[starts[:, axis], lower[:, 1 - axis], upper[:, 1 - axis]][crosses[:, axis]]
+            for axis in (0, 1)
+        )
+        rest = self.segments[~crosses.any(axis=1)]
+        return Aligned(across_x, across_y, Index(rest, one_list(len(rest))) if len(rest) else None)
 
     @cached_property
     def buckets(self) -> Buckets:

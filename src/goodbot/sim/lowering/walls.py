@@ -25,8 +25,10 @@ LONG_CONE = 4
 """In buckets. For a longer one it pays to learn from a ray how far it has to be searched."""
 PARTS_A_LOOK = 4
 """A sliding disc looks for the walls that are near once in so many parts of a step."""
+FEWEST_PARTS = 3
+"""In a step of fewer, keeping them costs more than it saves."""
 MOST_CROWDED = 0.1
-"""It does so only if at most this share of the corners have more walls near than it can keep."""
+"""It keeps them only if at most this share of the corners have more walls near than it can keep."""
 
 _geometries: WeakKeyDictionary[WallsKey, dict[Body, Geometry]] = WeakKeyDictionary()
 
@@ -126,9 +128,9 @@ class Walls:
     def _reach_to_keep(self, parts: int) -> float | None:
         """How far around it a disc keeps walls, if `stages/sliding.py` pays here."""
         geometry = self.geometry
-        if parts == 1 or self.robot.at_wall != "slide" or not geometry.radius or geometry.felt.grid:
+        if self.robot.at_wall != "slide" or not geometry.radius or geometry.felt.grid:
             return None
-        if not self.robot.body.is_refined:
+        if parts < FEWEST_PARTS or not self.robot.body.is_refined:
             return None
         reach = geometry.radius + min(parts, PARTS_A_LOOK) * self._farthest + self.rounding
         return reach if geometry.crowded_share(reach, sliding.KEPT) <= MOST_CROWDED else None
@@ -140,7 +142,12 @@ class Walls:
 
     def cast(self, program: Program, phase: str) -> None:
         """Shorten the ray that has been aimed to the first wall."""
-        self._cast_at(program, phase, self.geometry.seen)
+        rest: Index | None = self.geometry.seen
+        if aligned := self.geometry.aligned:
+            *walls, rest = aligned
+            program.add(phase, rays.cast_at_aligned, *walls, arena=self.arena)
+        if rest:
+            self._cast_at(program, phase, rest)
 
     def cast_cone(self, program: Program, phase: str, *, spread: float, reach: float) -> None:
         """Shorten it to the nearest wall in a cone that is `spread` degrees wide."""

@@ -54,6 +54,28 @@ def cast_at_segments(lanes: Lanes, segments: Table, members: Rows, firsts: Integ
 
 
 @inline
+def _shortened_on_axis(
+    walls: Table, start: Floats, slope: Floats, aside: Floats, drift: Floats, length: Floats
+) -> Floats:
+    """The ray has `start` and `slope` on the axis that the walls cross, and the rest on theirs."""
+    inverse = 1 / slope
+    for wall in walls:
+        distance = (wall[0] - start) * inverse
+        along = aside + distance * drift
+        meets = minimum(minimum(along - wall[1], wall[2] - along), distance) >= 0
+        length = minimum(where(meets, distance, math.inf), length)
+    return length
+
+
+@stage
+def cast_at_aligned(lanes: Lanes, across_x: Table, across_y: Table) -> None:
+    """For walls along the axes, which share one division. See `geometry.Aligned`."""
+    x, y, cos, sin = lanes[RAY_X], lanes[RAY_Y], lanes[RAY_COS], lanes[RAY_SIN]
+    length = _shortened_on_axis(across_x, x, cos, y, sin, lanes[RAY_LENGTH])
+    lanes[RAY_LENGTH] = _shortened_on_axis(across_y, y, sin, x, cos, length)
+
+
+@inline
 def _forward(start: Floats, slope: Floats, cells: int) -> tuple[Floats, Floats]:
     """A ray's start and slope on one axis, mirrored if need be so that it goes up the axis."""
     start = clamp(start, 0.5, cells - 0.5)
