@@ -9,6 +9,10 @@ from goodbot.learners.coordinates import Coordinates
 from goodbot.learners.symmetry import symmetry_of
 
 
+def sumo(hidden=9):
+    return goodbot.load_task("sumo", changes={"brain": {"kind": "behaviors", "hidden": hidden}})
+
+
 def drawn(task, seed, symmetric=False):
     """A brain as a search first draws it."""
     blank = goodbot.blank_brain(task)
@@ -36,7 +40,7 @@ def motors_for(brain, readings, side=1):
 
 
 def test_it_follows_its_equations():
-    task, winners = goodbot.load_task("sumo"), set()
+    task, winners = sumo(), set()
     for seed in range(8):
         brain = drawn(task, seed)
         trace = goodbot.record(task, brain, starts=1, steps=80, seed=seed)
@@ -50,14 +54,14 @@ def test_it_follows_its_equations():
 
 
 def test_a_range_sensor_reads_0_when_it_sees_nothing():
-    brain = goodbot.blank_brain(goodbot.load_task("sumo"))
+    brain = goodbot.blank_brain(sumo())
     offset, scale = dict(zip(brain.inputs, brain.scaling, strict=True))["range_ahead"]
     assert (np.array([0.6, 0]) - offset) * scale == pytest.approx([0, 1])
 
 
 @pytest.mark.parametrize("hidden", [4, 9, 20])
 def test_a_symmetric_one_does_to_the_right_what_it_does_to_the_left(hidden):
-    brain = drawn(goodbot.load_task("sumo", changes={"brain.hidden": hidden}), 0, symmetric=True)
+    brain = drawn(sumo(hidden), 0, symmetric=True)
     random = np.random.default_rng(0)
     readings = np.where(random.random((300, 9)) < 0.05, random.random((300, 9)), 0)
     readings = readings / brain.input_scales + brain.input_offsets
@@ -70,7 +74,7 @@ def test_a_symmetric_one_does_to_the_right_what_it_does_to_the_left(hidden):
 
 
 def test_there_is_no_symmetry_if_a_behavior_lacks_its_twin():
-    task = goodbot.load_task("sumo", changes={"brain.hidden": 5})
+    task = sumo(5)
     assert symmetry_of(goodbot.blank_brain(task), task.robot) is None
 
 

@@ -25,7 +25,7 @@ BRIEF = {
 
 
 def train(learner="cma", seed=1, **options):
-    own = {"least_steps": 0} if learner == "cma" else {}
+    own = {"least_steps": 0} if learner == "cma" else {"brain.kind": "behaviors"}
     return goodbot.train("sumo", learner, seed, settings=BRIEF | own, **options)
 
 
@@ -44,7 +44,7 @@ def test_a_run_that_is_stopped_in_any_kind_of_season_resumes_to_the_same_result(
 
 @pytest.mark.slow
 def test_one_seed_gives_one_result_at_any_number_of_threads():
-    settings = {"generations": 3, "self_play.season": 1, "episode.steps": 100}
+    settings = {"generations": 3, "self_play": {"season": 1, "founders": 8}, "episode.steps": 100}
     first, again, other = (
         goodbot.train("sumo", seed=seed, settings=settings, threads=threads)
         for seed, threads in ((1, 1), (1, 3), (2, 1))
@@ -63,7 +63,7 @@ def test_a_learner_without_generations_is_refused_with_the_way_out(learner):
 
 def test_a_criterion_is_refused():
     with pytest.raises(InputError, match="criterion: self-play has none"):
-        prepare("sumo", "ga", settings={"criterion": 5})
+        prepare("sumo", "ga", settings={"criterion": 5, "brain.kind": "elman"})
 
 
 def test_its_settings_are_refused_where_they_do_nothing():
@@ -79,7 +79,8 @@ def test_training_never_meets_the_scripts():
 @pytest.mark.parametrize("is_better", [True, False])
 def test_the_learner_goes_on_from_a_challenger_only_if_that_scores_more(is_better):
     changes = {"brain.kind": "elman", "generations": 9, "episode.steps": 200}
-    play = prepare("sumo", settings=changes | {"self_play": {"season": 1, "challenges": 1}}).learner
+    changes["self_play"] = {"season": 1, "challenges": 1, "founders": 8, "tryouts": 1}
+    play = prepare("sumo", settings=changes).learner
     play.advance()
     main, challenger = play.main, play.challenger
     stands, falls = (constant(play.problem.brain, power) for power in (0, 1))
@@ -132,3 +133,18 @@ def test_the_standings_are_against_the_whole_league(league):
     assert standings.argmax() == 1
     # It beats two of the three, and draws with itself.
     assert standings[1] == pytest.approx(7 / 9, abs=0.15)
+
+
+def test_tryouts_choose_founders_that_beat_those_drawn_at_random():
+    def founded(tryouts):
+        rules = {"founders": 16, "tryouts": tryouts, "bouts": 24}
+        task = goodbot.load_task("sumo", changes={"self_play": rules, "episode.steps": 300})
+        problem = goodbot.Problem(task, goodbot.blank_brain(task))
+        return League.founded(problem, np.random.default_rng(tryouts))
+
+    chosen, drawn = founded(8), founded(1)
+    assert len(chosen.members) == len(chosen.hardness) == len(drawn.members) == 16
+    chosen.members = np.vstack([chosen.members, drawn.members])
+    standings = chosen.standings(seed=0)
+    # The margin is about twice the standard error of the difference.
+    assert standings[:16].mean() > standings[16:].mean() + 0.025

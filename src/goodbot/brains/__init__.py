@@ -13,6 +13,7 @@ from goodbot.brains.gru import Gru
 from goodbot.brains.network import Network
 from goodbot.brains.protoplan import Protoplan
 from goodbot.brains.tricks import Trick, Tricks
+from goodbot.brains.wrestler import Wrestler
 from goodbot.errors import InputError, unknown
 from goodbot.files import read_json
 from goodbot.tasks import Task
@@ -34,6 +35,7 @@ __all__ = [
     "Protoplan",
     "Trick",
     "Tricks",
+    "Wrestler",
     "blank_brain",
     "kinds_with",
     "load_brain",

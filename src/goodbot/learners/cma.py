@@ -20,10 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from goodbot.brains import Brain, Genomes, LineFollower
+from goodbot.brains import Brain, Genomes, LineFollower, Wrestler
 from goodbot.errors import InputError
 from goodbot.learners.base import PopulationLearner
-from goodbot.learners.coordinates import Coordinates, Logarithms
+from goodbot.learners.coordinates import Coordinates, Logarithms, Ranges
 from goodbot.learners.gaussian import Gaussian
 from goodbot.learners.noise import Noise
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
@@ -62,7 +62,7 @@ _FORMER_NAMES = {
 
 
 class Cma(PopulationLearner):
-    """The covariance matrix adaptation evolution strategy, for any network or line follower."""
+    """The covariance matrix adaptation evolution strategy, for a network, follower or wrestler."""
 
     class Settings(PopulationLearner.Settings):
         generations: int = Field(1500, ge=1, le=10_000_000)
@@ -122,7 +122,7 @@ class Cma(PopulationLearner):
     """Refining searches that have ended on a plateau."""
 
     def _can_train(self, brain: Brain) -> bool:
-        return isinstance(brain, LineFollower) or super()._can_train(brain)
+        return isinstance(brain, LineFollower | Wrestler) or super()._can_train(brain)
 
     def begin(self) -> None:
         settings = self.settings
@@ -135,10 +135,12 @@ class Cma(PopulationLearner):
             )
         self.problem.caution = settings.caution
         brain, is_new = self.problem.brain, self.problem.start is None
-        self._coordinates: Coordinates | Logarithms
+        self._coordinates: Coordinates | Logarithms | Ranges
         if isinstance(brain, LineFollower):
             self._coordinates = Logarithms(brain)
             self._guesses = brain.guesses if is_new and settings.guessing else []
+        elif isinstance(brain, Wrestler):
+            self._coordinates, self._guesses = Ranges(), []
         else:
             self._coordinates = Coordinates(
                 self.problem,
@@ -204,8 +206,8 @@ class Cma(PopulationLearner):
         if self.problem.start is not None:
             exploring = "explore", "step_size", "adapt_starts"
             unused |= dict.fromkeys(exploring, "with --from, which only refines")
-        if isinstance(self._coordinates, Logarithms):
-            unused |= dict.fromkeys(["sensor_gain", "centered"], "for a line follower")
+        if not isinstance(self._coordinates, Coordinates):
+            unused |= dict.fromkeys(["sensor_gain", "centered"], f"for {self.problem.brain.title}")
         if self.settings.guessing and not self._guesses:
             unused["guessing"] = "unless the brain is a new line follower"
         if self.settings.symmetric and not self._coordinates.symmetry:

@@ -5,6 +5,7 @@ Hard opponents are played more, as in the prioritized fictitious self-play of O.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ PLACES = 128
 """An episode draws its opponent from this many, among which a hard one stands several times."""
 LEAST_WEIGHT = 0.03
 """Even a member that always loses is met now and then, so that how to beat it is not forgotten."""
+TRYOUT_BOUTS = 4
+"""Times the league's `bouts` that an untrained brain plays for a founder's place."""
 
 
 def self_playing(task: Task) -> list[str]:
@@ -34,6 +37,19 @@ class League:
     members: Genomes
     hardness: NDArray[np.float64]
     """The share of its bouts against the champion that each won, with half for a draw."""
+
+    @classmethod
+    def founded(cls, problem: Problem, random: np.random.Generator) -> Self:
+        """A league of untrained brains: with `tryouts`, the best of many that play each other."""
+        rules = problem.task.self_play
+        count = min(rules.founders, rules.league)
+        drawn = problem.brain.random_genomes(random, count * rules.tryouts)
+        league = cls(problem, drawn, np.full(count, 0.5))
+        if len(drawn) > count:
+            bouts, seed = TRYOUT_BOUTS * rules.bouts, problem.seed_for("tryouts")
+            shares = league._shares(drawn, drawn[:PLACES], bouts, seed, draw=1 / 2)
+            league.members = drawn[np.argsort(-shares, kind="stable")[:count]]
+        return league
 
     def admit(self, genome: Genomes, champion: Genomes, seed: int) -> None:
         """Add a member, and measure them all. If the league is full, the easiest leaves."""

@@ -12,8 +12,6 @@ from goodbot.learners.problem import Problem
 from goodbot.learners.registry import training_learners
 from goodbot.runs.checkpoint import state_of
 
-FOUNDERS = 8
-"""The untrained brains that a league begins with."""
 TITLE_BOUTS = 4
 """Times its `validation_starts` on which a challenger is compared with the run's learner."""
 
@@ -44,9 +42,8 @@ class SelfPlay(Learner):
         )
         self.main = self._kind(self._own_problem(), self.settings)
         self.season = self.own_seasons = self.generations_played = 0
-        founders = self.problem.brain.random_genomes(self.random, min(FOUNDERS, self._rules.league))
-        founders[-1] = self.best
-        self.league = League(self._own_problem(), founders, np.full(len(founders), 0.5))
+        self.league = League.founded(self._own_problem(), self.random)
+        self.league.members[-1] = self.best
         self.challenger: PopulationLearner | None = None
         self._face_league()
 

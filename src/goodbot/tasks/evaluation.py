@@ -94,6 +94,10 @@ class SelfPlay(Model):
     """Seasons for a challenger, which begins from nothing, to each season of the run's learner."""
     challenger_life: int = Field(4, ge=1, le=10_000)
     """The seasons that a challenger plays before a new one begins."""
+    founders: int = Field(8, ge=1, le=256)
+    """The untrained brains that the league begins with, as far as it has room."""
+    tryouts: int = Field(1, ge=1, le=64)
+    """Untrained brains that play each other for each founder's place."""
     league: int = Field(48, ge=2, le=256)
     """The most brains that the league keeps."""
     bouts: int = Field(32, ge=1, le=1000)

@@ -1,0 +1,137 @@
+"""The wrestler: what it does at each event, what it reads, and how it is searched and exported."""
+
+import numpy as np
+import pytest
+from hardware.exported import run_exported
+from mass.jobs import exported
+
+import goodbot
+from goodbot import InputError
+from goodbot.brains import parse_brain
+from goodbot.brains.wrestler_tactics import HIGHEST, LOWEST, MOVES
+from goodbot.learners.coordinates import Ranges
+
+PURSUIT = {
+    "sight": 0.4,
+    "steering": 0.6,
+    "slowing": 0.9,
+    "search_power": 0.1,
+    "search_turn": 0.5,
+    "touching": 0.03,
+    "push_power": 0.7,
+    "push_steering": 0,
+    "lean": 0.1,
+    "near": 0.1,
+    "patience": 0.99,
+    "dodge_range": -1,
+}
+
+
+def wrestler(task, **pursuit):
+    """Its nth move has the wheels at (n / 10, -1) for 3 steps, and then at (1, n / 10) for 2."""
+    content = goodbot.blank_brain(task).model_dump()
+    content["tactics"]["pursuit"] = PURSUIT | pursuit
+    for number, name in enumerate(MOVES):
+        first = {"own": number / 10, "other": -1, "seconds": 0.07}
+        second = {"then_own": 1, "then_other": number / 10, "then_seconds": 0.05}
+        content["tactics"]["moves"][name] = first | second | {"firmness": 0.5}
+    return parse_brain(content, "wrestler")
+
+
+class Held:
+    """A robot whose sensors read what a test says, and otherwise nothing."""
+
+    def __init__(self, task, **readings):
+        self.task, self._given = task, readings
+
+    def readings(self):
+        return {name: self._given.get(name, 0.6 * ("range" in name)) for name in self.task.inputs}
+
+    def raw(self, readings):
+        return [round(each * (1000 if "range" in name else 1)) for name, each in readings.items()]
+
+
+@pytest.fixture(scope="module")
+def motors(tmp_path_factory):
+    """The motors of an exported wrestler that is given these readings, one set for each step."""
+    task = goodbot.load_task("sumo")
+    code = exported(task, wrestler(task, dodge_range=0.2), tmp_path_factory.mktemp("c") / "c")
+
+    def run(*steps):
+        code.reset()
+        return np.array([list(code(Held(task, **readings))) for readings in steps])
+
+    return run
+
+
+def close(expected):
+    return pytest.approx(np.array(expected), abs=1e-3)
+
+
+def test_it_steers_at_the_nearest_thing_and_searches_where_that_was(motors):
+    right = {"range_far_right": 0.25, "range_left": 0.35}
+    assert motors(right, {}, {"range_left": 0.45}) == close([[0.75, -0.25], *[[0.6, -0.4]] * 2])
+    assert motors({"range_ahead": 0.3}, {}) == close([[1, 1], [-0.4, 0.6]])
+
+
+@pytest.mark.parametrize(
+    ("move", "readings"),
+    [
+        ("cornered", {"floor_back_left": 1, "range_far_right": 0.08}),
+        ("backed", {"floor_back_left": 1, "floor_right": 1}),
+        ("brink", {"floor_left": 1, "range_far_right": 0.08}),
+        ("edge", {"floor_left": 1}),
+        ("dodge", {"range_ahead": 0.15}),
+    ],
+)
+def test_an_event_begins_its_move_which_is_carried_through(motors, move, readings):
+    own = MOVES.index(move) / 10
+    expected = [*[[own, -1]] * 3, *[[1, own]] * 2]
+    assert motors(readings, *[{}] * 4) == close(expected)
+
+
+def test_a_move_is_toward_the_side_on_the_border_and_is_firm_only_at_first(motors):
+    left, right = {"floor_left": 1}, {"floor_right": 1}
+    assert motors(right, left, left, left) == close([*[[-1, 0.3]] * 3, [0.3, -1]])
+
+
+def test_a_long_push_is_a_stalemate(motors):
+    assert motors(*[{"range_ahead": 0.01}] * 40)[-3:] == close([[0.6, 0.8], [0.6, 0.8], [0.4, -1]])
+
+
+@pytest.mark.parametrize(("kit", "steps"), [(None, 130), ("3pi", 400), ("cutebot", 400)])
+def test_an_export_drives_as_the_simulator_does(kit, steps, tmp_path):
+    """Each gets to the border in its steps, and its bout has not ended."""
+    task = goodbot.load_task("sumo", changes={"robot.preset": kit} if kit else {})
+    brain = wrestler(task, search_power=1, search_turn=0)
+    exports, simulated = run_exported(task, brain, "c", tmp_path / "c", steps=steps)
+    assert exports == pytest.approx(simulated, abs=1e-3)
+    assert len(np.unique(simulated, axis=0)) > 2
+
+
+def test_a_muted_sensor_is_not_heeded():
+    task = goodbot.load_task("sumo")
+    brain = wrestler(task)
+    for each, sees in ((brain, True), (brain.muting(task.inputs[4:]), False)):
+        assert goodbot.record(task, each, starts=4, steps=40)["hidden_bearing"].any() == sees
+
+
+def test_other_sensors_are_left_out_unless_they_are_asked_for():
+    task = goodbot.load_task("carbot", changes={"brain.kind": "wrestler", "brain.inputs": None})
+    assert {sense.kind for sense in goodbot.blank_brain(task).senses} == {"bumper"}
+    with pytest.raises(InputError, match=r"light_left is none of these.*--brain behaviors"):
+        goodbot.blank_brain(task.changed({"brain.inputs": ["light_left"]}))
+
+
+def test_a_file_needs_a_sense_for_each_input():
+    content = goodbot.blank_brain(goodbot.load_task("sumo")).model_dump()
+    with pytest.raises(InputError, match="senses: expected 9"):
+        parse_brain(content | {"senses": content["senses"][1:]}, "file")
+
+
+def test_a_search_begins_at_the_blank_brain_and_stays_within_the_ranges():
+    space, blank = Ranges(), goodbot.blank_brain(goodbot.load_task("sumo"))
+    assert space.genomes(np.zeros(space.size)) == pytest.approx(blank.genome, abs=1e-6)
+    genomes = space.genomes(np.random.default_rng(0).normal(0, 9, (50, space.size)))
+    assert ((genomes >= LOWEST - 1e-6) & (genomes <= HIGHEST + 1e-6)).all()
+    assert space.genomes(space.points(genomes)) == pytest.approx(genomes, abs=1e-5)
