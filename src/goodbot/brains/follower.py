@@ -17,10 +17,11 @@ from goodbot.brains.base import Brain, Genomes
 from goodbot.brains.diagram import Connections, Diagram, network_diagram
 from goodbot.brains.follower_gains import Build, Gains
 from goodbot.controller.brain_step import BrainStep
-from goodbot.controller.statements import Assign, at, value
+from goodbot.controller.equations import Equations
+from goodbot.controller.statements import at
 from goodbot.errors import InputError
 from goodbot.tasks import Task
-from goodbot.tasks.formulas import Expression, Name
+from goodbot.tasks.formulas import Name
 from goodbot.tasks.sensors import FloorSensor
 
 _ESTIMATES = {"offset": 0.04, "angle": 0.5, "bend": 0.5, "side": 1.0}
@@ -128,26 +129,20 @@ class LineFollower(Brain):
     def write_step(self, step: BrainStep) -> None:
         on_edge, names = self.build.follows_edge, list(Gains.model_fields)
         genes = replace(step.genes("gains", len(names)), layout=f"In order: {', '.join(names)}.")
-        named: dict[str, Expression] = {"a": at(step.outputs, 0), "b": at(step.outputs, 1)}
-        named |= {name: at(genes, index) for index, name in enumerate(names)}
-        named |= {name: step.number(name, start=0) for name in _OTHER_MEMORY}
+        equations = Equations(step, dict.fromkeys(_OTHER_MEMORY, 0))
+        equations.name_elements(genes, names)
         for name, signal in zip(_ESTIMATES, self.inner_signals, strict=True):
             start = 1 if on_edge and name == "side" else 0
-            named[name] = at(step.vector(name, [signal], start), 0)
+            equations.name_elements(step.vector(name, [signal], start), [name])
 
-        def write(equations: str, **more: Expression) -> None:
-            for name, formula in (line.split(" = ") for line in equations.strip().splitlines()):
-                if name not in named:
-                    named[name] = step.number(name)
-                step.add(Assign(named[name], value(formula, **named, **more)))
-
+        write = equations.write
         write("seen = 0.0\nsurprise = 0.0")
         sense = _SENSE.format(outward=_OUTWARD_ON_EDGE if on_edge else _OUTWARD)
         for index, (name, place) in enumerate(zip(self.inputs, self.build.places, strict=True)):
             if name not in self.muted:
                 write(sense, reading=at(step.inputs, index), place=place)
-        for equations in (_CORRECT, _AIM, _STEER, _WHEELS if self._has_wheels else _THROTTLE):
-            write(equations)
+        for lines in (_CORRECT, _AIM, _STEER, _WHEELS if self._has_wheels else _THROTTLE):
+            write(lines)
         write(_PREDICT)
 
     def muting(self, names: Collection[str]) -> Self:
