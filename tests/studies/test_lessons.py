@@ -7,7 +7,7 @@ import goodbot
 from goodbot.brains import Trick, Tricks
 from goodbot.studies import exams
 from goodbot.studies.lesson_cases import PARTS, Case, room_task
-from goodbot.studies.lesson_report import Mark, Result, verdicts
+from goodbot.studies.lesson_report import Mark, Result, _changes, verdicts
 from goodbot.studies.lesson_trials import VARIANTS, Trial, Variant, run_trial
 from goodbot.studies.registry import reproduce
 from goodbot.teaching.population import KINDS
@@ -113,6 +113,24 @@ def test_what_follows_a_lesson_is_as_named():
     assert after("silence") == (set(), 0)
     assert after("test drags") == (set(), 40)
     assert after("change of mind") == ({1, -1}, 0)
+
+
+def test_a_change_of_mind_is_reported_for_the_tricks_that_had_passed():
+    def result(before, old, news):
+        marks = {"5": {"share": before, "certainty": 1, "belief": None}}
+        found = {"marks": marks, "presses": 9, "afterward": news, "old_share": old}
+        return Result.of("change of mind", HIDE, found)
+
+    results = [result(1, 0.9, [0, 0, 1]), result(1, 0.1, [0, 1, 1]), result(0, 0, [1, 1, 1])]
+    assert list(_changes(results)) == [
+        {
+            "trials": 2,
+            "percent_old_given_up_1_min": 50,
+            "percent_new_passed_1_min": 0,
+            "percent_new_passed_2_min": 50,
+            "percent_new_passed_3_min": 100,
+        }
+    ]
 
 
 def test_a_trial_repeats_from_its_seed():

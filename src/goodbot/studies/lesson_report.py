@@ -18,7 +18,6 @@ from goodbot.studies.lesson_cases import Case
 
 SURE = 0.9
 RETENTION = "rare praise", "silence", "test drags"
-_BY_THE_MINUTE = *RETENTION, "change of mind"
 
 
 class Mark(NamedTuple):
@@ -39,12 +38,15 @@ class Result(NamedTuple):
     presses: int
     afterward: Sequence[float] = ()
     """The figures of what followed the lesson, as its variant gives them."""
+    old_share: float | None = None
+    """The share of the first trick, a minute after a change of mind."""
 
     @classmethod
     def of(cls, variant: str, case: Case, found: Mapping[str, Any]) -> Self:
         """From what `run_trial` returned."""
         marks = {int(minute): Mark(**mark) for minute, mark in found["marks"].items()}
-        return cls(variant, case, marks, found["presses"], found.get("afterward", ()))
+        afterward = found.get("afterward", ())
+        return cls(variant, case, marks, found["presses"], afterward, found.get("old_share"))
 
     @property
     def last(self) -> Mark:
@@ -78,6 +80,9 @@ def report(page: Page, part: str, results: Sequence[Result]) -> dict[str, Any]:
     if afterward := list(_afterward(results)):
         tables["afterward"] = afterward
         page.table(afterward, "What became of the tricks that had passed.", headline=True)
+    if changes := list(_changes(results)):
+        tables["changes"] = changes
+        page.table(changes, "After a change of mind from a trick that had passed.", headline=True)
     page.section("Cell by cell")
     tables["cells"] = _rows(
         results, lambda case: {"lesson": case.trick, "kind": case.kind, "room": case.room}
@@ -159,7 +164,7 @@ def _calibration(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
 
 
 def _afterward(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
-    followed = _learned(result for result in results if result.variant in _BY_THE_MINUTE)
+    followed = _learned(result for result in results if result.variant in RETENTION)
     for variant, group in _grouped(followed, lambda result: result.variant).items():
         shares = {
             "percent_passed_1_min_later": [result.afterward[0] for result in group],
@@ -168,6 +173,20 @@ def _afterward(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
         }
         percents = {key: 100 * mean(s >= PASS for s in each) for key, each in shares.items()}
         yield {"learner": variant, "trials": len(group), **percents}
+
+
+def _changes(results: Sequence[Result]) -> Iterator[dict[str, Any]]:
+    olds = [result.old_share for result in _learned(results) if result.old_share is not None]
+    news = [result.afterward for result in _learned(results) if result.old_share is not None]
+    if olds:
+        yield {
+            "trials": len(olds),
+            "percent_old_given_up_1_min": 100 * mean(old < PASS for old in olds),
+            **{
+                f"percent_new_passed_{minute}_min": 100 * mean(new >= PASS for new in shares)
+                for minute, shares in enumerate(zip(*news, strict=True), 1)
+            },
+        }
 
 
 def _beliefs(results: Sequence[Result]) -> Iterator[dict[str, Any]]:

@@ -58,6 +58,8 @@ class Trial:
             self.task, learner, seed, settings=settings, hide_pose=variant.hide_pose
         )
         self.want(case.trick)
+        self.old_share: float | None = None
+        """After a change of mind: the share of the first trick a minute later."""
 
     def want(self, trick: str) -> None:
         """Have the trainer begin on a trick, with fresh energy."""
@@ -95,6 +97,8 @@ def run_trial(case: Case, variant: Variant, seed: int, minutes: int) -> dict[str
     result = {"marks": marks, "presses": len(lesson.presses)}
     if variant.afterward:
         result["afterward"] = variant.afterward(trial)
+    if trial.old_share is not None:
+        result["old_share"] = trial.old_share
     return result
 
 
@@ -162,11 +166,13 @@ def other_tricks(case: Case) -> list[str]:
 
 def _change_of_mind(trial: Trial) -> list[float]:
     """The trainer wants another trick from now on, without saying so. A share for each minute."""
+    old, shares = trial.trick, []
     trial.want(other_tricks(trial.case)[0])
-    shares = []
-    for _ in range(3):
+    for minute in range(3):
         trial.teach(60)
         shares.append(trial.share())
+        if minute == 0:
+            trial.old_share = share(old, trial.lesson.brain)
     return shares
 
 
