@@ -36,7 +36,7 @@ def test_neither_side_has_an_advantage_with_one_brain(game):
     brain = goodbot.train(game, settings={"generations": 20}).brain
     task = goodbot.load_task(game)
     bouts = Episodes(task, brain, [task.match.points], fresh=True)
-    assert_even(bouts.run([brain.genome], BOUTS, 600, seed=0))
+    assert_even(bouts.run([brain.genome], 2 * BOUTS, 600, seed=0))
 
 
 @pytest.mark.slow

@@ -62,7 +62,9 @@ class Formulas:
             assert vector.first_gene is not None
             first, count = GENOME + vector.first_gene, vector.values.size
             if program.gene_order is not None or program.borrows_genome:
-                is_new, first = vector.name not in program.rows, program.row(vector.name, count)
+                # A variable may have the table's name.
+                name = f"copy of {vector.name}"
+                is_new, first = name not in program.rows, program.row(name, count)
                 if is_new and program.borrows_genome:
                     # A lesson changes the scored robot's brain in mid-episode, and has it forget.
                     program.add("forget", bodies.borrow, first, count, vector.first_gene)
