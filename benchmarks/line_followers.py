@@ -27,14 +27,11 @@ PEER_TRIES = 600
 PEER_SOURCES = "courses", "laps", "pd", "robots"
 
 
-def peer_times(task, laps, kept):
-    """The laps of the best PD controller, whose gains are kept in a file.
-
-    It is tuned on the very robots, starts and noise on which both are timed.
-    """
+def peer_times(task, tuning, laps, kept):
+    """The laps of the PD controller that is best on those of `tuning`. A file keeps its gains."""
     if not kept.exists():
         kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(tune_pd(task, laps, PEER_TRIES)))
+        kept.write_text(json.dumps(tune_pd(task, tuning, PEER_TRIES)))
     gains = json.loads(kept.read_text())
     return [lap.time(Pd(task, Gains(*gains))) if gains else math.inf for lap in laps]
 
@@ -49,12 +46,17 @@ def kept_file(task, robot, name, laps):
     return KEPT / f"{robot}-{name}-{laps}-{zlib.crc32(depends_on.encode())}.json"
 
 
-def measure(robot, name, seeds, count, folder):
-    """One row of the table."""
+def measure(robot, name, seeds, count, fresh, folder):
+    """One row of the table.
+
+    The PD controller is tuned on `count` laps. Both are timed on those very robots, starts and
+    noise, or else on `fresh` further ones.
+    """
     course = COURSES[name]
     task = line_task(robot, course, folder)
-    laps = laps_for(task, robot, course, count)
-    peer = peer_times(task, laps, kept_file(task, robot, name, count))
+    every = laps_for(task, robot, course, count + fresh)
+    tuning, laps = every[:count], every[count:] or every
+    peer = peer_times(task, tuning, laps, kept_file(task, robot, name, count))
     began = time.process_time()
     controllers = [trained_controller(task, seed, folder / str(seed)) for seed in range(seeds)]
     training = (time.process_time() - began) / seeds
@@ -76,13 +78,15 @@ def main():
     )
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--laps", type=int, default=4)
+    parser.add_argument("--fresh", type=int, default=0, help="time so many further laps instead")
     given = parser.parse_args()
     print("| Robot | Course | Laps | Seeds that lap | Median s | PD, s | Ratio | Training, CPU s |")
     print("|---" * 8 + "|")
     for robot in given.robots:
         for name in given.courses:
             with tempfile.TemporaryDirectory() as folder:
-                print(measure(robot, name, given.seeds, given.laps, Path(folder)), flush=True)
+                row = measure(robot, name, given.seeds, given.laps, given.fresh, Path(folder))
+                print(row, flush=True)
 
 
 if __name__ == "__main__":

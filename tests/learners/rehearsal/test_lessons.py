@@ -69,7 +69,7 @@ def test_it_is_the_default():
 @pytest.mark.slow
 @pytest.mark.parametrize("color, trick", [("white", on_white), ("black", on_black)])
 def test_the_whole_body_stays_on_a_color(color, trick):
-    lesson = teach(floor_lesson(preparation=8), trick, 70)
+    lesson = teach(goodbot.Lesson(FLOOR, seed=1), trick, 70)
     assert share(lesson, trick) > 0.9
     assert color in lesson.learner.belief().words
 
@@ -255,7 +255,9 @@ def test_some_praise_for_the_place_alone_does_not_hide_the_motion(seed):
 @pytest.mark.parametrize("kind, least", [("elman", 0.8), ("fsm", 0.6)])
 def test_other_robots_learn_to_drive_backward(name, kind, least):
     """A machine has to turn on the spot now and then, to keep off walls that it cannot see."""
-    lesson = goodbot.Lesson(name, seed=1, settings=QUICK | {"brain.kind": kind})
+    # With quick settings, one carbot lesson in four believes that it should rest at the lamp.
+    effort = {} if name == "carbot" else QUICK
+    lesson = goodbot.Lesson(name, seed=1, settings=effort | {"brain.kind": kind})
     visibly = -0.2 * lesson.task.robot.top_speed
     teach(lesson, lambda seen: seen["speed"] < visibly, 120)
     trace = goodbot.record(lesson.task, lesson.brain, 16, max(10, round(1 / lesson.step_time)))
