@@ -103,6 +103,9 @@ def test_a_long_push_is_a_stalemate(motors):
 def test_an_export_drives_as_the_simulator_does(kit, steps, tmp_path):
     """Each gets to the border in its steps, and its bout has not ended."""
     task = goodbot.load_task("sumo", changes={"robot.preset": kit} if kit else {})
+    if kit:
+        # Kits have few sensors, so two can meet side to side, and circle without ever knowing.
+        task = task.changed({"arena.start.heading": 150})
     brain = wrestler(task, search_power=1, search_turn=0)
     exports, simulated = run_exported(task, brain, "c", tmp_path / "c", steps=steps)
     assert exports == pytest.approx(simulated, abs=1e-3)
