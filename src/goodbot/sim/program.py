@@ -173,7 +173,8 @@ class Program:
         words = [stage.number]
         for name, kind in parameters.items():
             if kind is float:
-                words.append(int(np.float32(np.clip(arguments[name], -3e38, 3e38)).view(np.int32)))
+                finite = min(max(arguments[name], -3e38), 3e38)
+                words.append(int(np.float32(finite).view(np.int32)))
             elif kind is int:
                 words.append(int(arguments[name]))
             else:
