@@ -9,6 +9,13 @@ import pytest
 from helpers import run_goodbot
 
 import goodbot
+from goodbot.brains import kinds_with
+from goodbot.cli.common import BrainKind
+
+
+def test_help_names_the_kinds_of_brain_that_there_are():
+    listed = BrainKind.__metadata__[0].help.removesuffix(".").replace(" or ", ", ")
+    assert sorted(listed.split(", ")) == sorted(kinds_with())
 
 
 def test_help_imports_no_numerical_library():

@@ -29,7 +29,7 @@ BrainKind = Annotated[
     Option(
         "--brain",
         metavar="KIND",
-        help="elman, feedforward, ctrnn, gru, steering, behaviors or fsm.",
+        help="elman, feedforward, ctrnn, gru, behaviors, follower, wrestler or fsm.",
     ),
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
