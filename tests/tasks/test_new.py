@@ -50,6 +50,19 @@ def test_a_robot_with_shorter_steps_gets_as_many_seconds_and_as_much_for_top_spe
     assert np.median(trace["reward"][:, -1]) == pytest.approx(1, abs=0.05)
 
 
+def test_another_robot_waits_as_long_as_the_contest_asks(tmp_path):
+    first = new_task(tmp_path / "a", "sumo", robot="cutebot")
+    tasks = [first, new_task(tmp_path / "b", first, robot="xrp")]
+    assert [goodbot.load_task(each).wiring.start for each in tasks] == [5, 5]
+    assert goodbot.load_task("sumo", changes={"robot.preset": "xrp"}).wiring.start == 5
+    unwired = tmp_path / "kit.toml"
+    unwired.write_text(
+        '[robot]\nbody = { radius = 0.05 }\ndrive = { kind = "wheels", speed = 0.2, track = 0.1 }\n'
+        'sensors.floor = { kind = "floor" }'
+    )
+    assert goodbot.load_task(new_task(tmp_path / "c", "sumo", robot=str(unwired))).wiring is None
+
+
 @pytest.mark.parametrize("preset", built_in(PRESETS))
 def test_a_robot_alone_is_enough_for_a_task(preset, tmp_path):
     task = goodbot.load_task(new_task(tmp_path / "a", robot=preset))

@@ -101,7 +101,10 @@ def _on_preset(content: Content, layers: list[Content], folder: Path, source: ob
     if "preset" not in robots[0]:
         # A whole robot would cover the preset, so the preset takes its place.
         lost = scripts_lost_with(content, {"preset": names[-1]}, folder, source)
+        kept = wiring_kept_with(content, kit)
         content = {key: part for key, part in content.items() if key not in ("robot", "wiring")}
+        if kept:
+            content["wiring"] = kept
         if lost:
             content["scripts"] = {k: v for k, v in content["scripts"].items() if k not in lost}
     return _with_layer(kit, content)
@@ -121,13 +124,25 @@ def _kit(name: str, folder: Path, source: object) -> Content:
     return content
 
 
+def with_preset(robot: Content, folder: Path, source: object) -> Content:
+    """The tables of a kit: this robot's, laid over its preset if it names one."""
+    return _on_preset({"robot": robot}, [], folder, source)
+
+
+def wiring_kept_with(content: Content, kit: Content) -> Content:
+    """What stays of a task's wiring when a kit takes its robot's place: the delay before it sets
+    off, which may be a rule of the contest."""
+    delay = table(content, "wiring").get("start", "button")
+    return {"start": delay} if delay != "button" and table(kit, "wiring") else {}
+
+
 def scripts_lost_with(content: Content, robot: Content, folder: Path, source: object) -> list[str]:
     """The scripts that go when this robot takes the place of a task's own.
 
     They are those that drive none of its `others`, and read a sensor that the new robot lacks.
     """
     old, new = (
-        table(_on_preset({"robot": each}, [], folder, source), "robot", "sensors")
+        table(with_preset(each, folder, source), "robot", "sensors")
         for each in (table(content, "robot"), robot)
     )
     in_use = [table(other).get("script") for other in table(content, "others").values()]
