@@ -126,6 +126,70 @@ def test_other_sensors_are_left_out_unless_they_are_asked_for():
         goodbot.blank_brain(task.changed({"brain.inputs": ["light_left"]}))
 
 
+def test_it_is_refused_if_only_a_sensor_that_it_cannot_read_finds_the_opponent():
+    sensors = {"sonar": False, "finder": {"kind": "compass", "toward": "opponent"}}
+    task = goodbot.load_task("sumo", changes={"robot.preset": "xrp", "robot.sensors": sensors})
+    with pytest.raises(InputError, match="finder is none of these"):
+        goodbot.blank_brain(task)
+
+
+def alone(changes=None, **pursuit):
+    """The task against an opponent that stands still, and a record of a wrestler in it."""
+    still = {"scripts.still.motors": ["0", "0"], "others.opponent.script": "still"}
+    task = goodbot.load_task("sumo", changes=still | (changes or {}))
+    brain = goodbot.blank_brain(task)
+    tactics = brain.tactics.model_copy(
+        update={"pursuit": brain.tactics.pursuit.model_copy(update=pursuit)}
+    )
+    return task, brain.model_copy(update={"tactics": tactics})
+
+
+def test_it_plays_alike_in_a_white_ring_with_a_black_border():
+    patches = goodbot.load_task("sumo").arenas[0].model_dump(exclude_none=True)["patches"]
+    negative = [each | {"brightness": 1 - each["brightness"]} for each in patches]
+    black, white = (
+        goodbot.record(*alone(changes, sight=0, search_power=1, search_turn=0), starts=4, steps=80)
+        for changes in ({}, {"arena.floor": 1, "arena.patches": negative})
+    )
+    assert black["hidden_edge"].any()
+    assert white["hidden_edge"][:, :30].tolist() == black["hidden_edge"][:, :30].tolist()
+
+
+def test_a_move_lasts_its_seconds_at_any_step_time(tmp_path):
+    task = goodbot.load_task("sumo")
+    slower = task.changed({"robot.step_time": 0.05})
+    code = exported(slower, wrestler(task), tmp_path / "c")
+    code.reset()
+    motors = [list(code(Held(slower, **each))) for each in ({"floor_left": 1}, {}, {}, {})]
+    assert np.array(motors) == close([[0.3, -1], [0.3, -1], [1, 0.3], [-0.4, 0.6]])
+
+
+INFRARED = [(0, 0.1), (0.02, 0.9), (0.1, 0.5), (0.3, 0.2), (0.5, 0.1), (0.55, 0.11), (0.6, 0.1)]
+LONG_TABLE = [(meters, 1 - 1 / (1 + 9 * meters)) for meters in np.linspace(0, 0.6, 64).tolist()]
+
+
+@pytest.mark.parametrize("response", [INFRARED, LONG_TABLE])
+def test_a_calibrated_range_sensor_is_read_in_meters(response):
+    plain = {"noise": 0, "angle": 0, "at": [0.04, 0], "kind": "range", "reach": 0.6}
+    sensors = {"range_ahead": plain, "range_left": plain | {"response": response}}
+    task, brain = alone({"robot.sensors": sensors, "robot.variation.sensors": 0})
+    formula = brain.input_formulas[brain.inputs.index("range_left")]
+    trace = goodbot.record(task, brain, 16, 30, signals=[formula, "range_ahead"])
+    meters, read = trace["range_ahead"], trace[formula]
+    sees = (meters > 0.02) & (meters < 0.44)
+    assert sees.sum() > 50
+    assert read[sees] == pytest.approx(meters[sees], abs=0.01)
+    assert set(read[meters > 0.59]) == {100}
+
+
+def test_it_steers_by_sensors_that_only_tell_whether_they_see_something():
+    eyes = {f"eye_{n}": {"kind": "sight", "angle": 25 * (n - 1), "reach": 0.5} for n in range(3)}
+    kit = {"robot.preset": "xrp", "robot.sensors": {"sonar": False, **eyes}}
+    trace = goodbot.record(*alone(kit), starts=8, steps=150)
+    assert trace["hidden_bearing"].any()
+    assert trace["touches_opponent"].any(axis=1).all()
+
+
 def test_a_file_needs_a_sense_for_each_input():
     content = goodbot.blank_brain(goodbot.load_task("sumo")).model_dump()
     with pytest.raises(InputError, match="senses: expected 9"):

@@ -4,17 +4,17 @@ A move such as twisting out of a push pays only when it is carried through, and 
 than none. A network must change many weights at once to try one. Here it is seven genes.
 """
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from goodbot.brains.base import Brain, Genomes
 from goodbot.brains.diagram import Connections, Diagram, network_diagram
+from goodbot.brains.wrestler_senses import NOTHING, Border, Sense, border_of, senses_of
 from goodbot.brains.wrestler_tactics import (
     FIRST_GUESS,
     MOVES,
@@ -27,14 +27,10 @@ from goodbot.controller.brain_step import BrainStep
 from goodbot.controller.equations import Equations
 from goodbot.controller.layers import INDEX
 from goodbot.controller.statements import Table, at
-from goodbot.errors import InputError
 from goodbot.model import Model
 from goodbot.tasks import Task
 from goodbot.tasks.formulas import Name
-from goodbot.tasks.sensors import Bumper, FloorSensor, RangeSensor
 
-NOTHING = 100.0
-"""The meters that stand for seeing nothing."""
 _MEMORY = {"side": 1, "toward": 1, "move": -1, "pushed": 0, "elapsed": 1000, "distance": NOTHING}
 
 _NEAREST = "distance = min(distance, reading)"
@@ -66,8 +62,8 @@ brink = edge and distance < near
 stalemate = elapsed >= length and pushed > patience
 dodge = elapsed > length + 0.25 and ahead and distance < dodge_range < earlier
 begins = backed or edge or stalemate or dodge
-white = rear_side if backed else front_side if edge else 0.0
-toward = (1 if white > 0 else -1 if white < 0 else side) if begins else toward
+on_border = rear_side if backed else front_side if edge else 0.0
+toward = (1 if on_border > 0 else -1 if on_border < 0 else side) if begins else toward
 elapsed = 0.0 if begins else elapsed
 pushed = 0.0 if stalemate else pushed
 """
@@ -83,39 +79,11 @@ _WHEELS = "a = clamp(power - turn, -1.0, 1.0)\nb = clamp(power + turn, -1.0, 1.0
 _THROTTLE = "a = clamp(power, -1.0, 1.0)\nb = clamp(turn, -1.0, 1.0)"
 
 
-class Sense(Model):
-    """What a wrestler knows of one of its inputs."""
-
-    kind: Literal["floor", "range", "bumper"]
-    angle: Annotated[float, Field(ge=-180, le=180)]
-    """Degrees to the left of ahead: where it points, or where a floor sensor is."""
-    reach: Annotated[float, Field(ge=0, lt=1e15)] = 0
-    """The meters within which a range sensor's reading is a thing that it sees."""
-
-    def formula(self, name: str) -> str:
-        """1 on the white border, or else the meters to the opponent."""
-        return {
-            "floor": f"{name} > 0.5",
-            "range": f"{name} if {name} < {self.reach} else {NOTHING}",
-            "bumper": f"0 if {name} > 0.5 else {NOTHING}",
-        }[self.kind]
-
-    @property
-    def end(self) -> str:
-        """The end of the robot at which it is."""
-        return "front" if abs(self.angle) <= 90 else "rear"
-
-    @property
-    def side(self) -> int:
-        """1 on the left, -1 on the right, and 0 in the middle."""
-        return 0 if abs(self.angle) == 180 else int(np.sign(self.angle))
-
-
 class Wrestler(Brain):
-    """Plays sumo in a black ring with a white border. Its genes are its `tactics`.
+    """Plays sumo in a ring with a border. Its genes are its `tactics`.
 
-    From its range sensors and bumpers it finds the opponent's distance, and its `bearing` in right
-    angles to the left. It pursues and pushes, except while one of its timed moves is in force.
+    Its floor sensors find the border. The others find the opponent's distance, and its `bearing` in
+    right angles to the left. It pursues and pushes, except while a timed move is in force.
     """
 
     title = "a wrestler"
@@ -125,7 +93,8 @@ class Wrestler(Brain):
     kind: Literal["wrestler"] = "wrestler"
     senses: list[Sense]
     """One for each input."""
-    step_time: Annotated[float, Field(gt=0, lt=1e6)]
+    border: Border = "white"
+    """The color of the ring's border."""
     muted: list[Name] = []
     """Inputs that it ignores."""
     tactics: Tactics
@@ -133,18 +102,18 @@ class Wrestler(Brain):
     @classmethod
     def blank(cls, task: Task) -> Self:
         """It has the tactics around which a search begins."""
-        senses = _senses_of(task)
+        senses = senses_of(task)
         return cls(
             inputs=list(senses),
             outputs=task.robot.outputs("continuous"),
             senses=list(senses.values()),
-            step_time=task.robot.step_time,
+            border=border_of(task),
             muted=[name for name in senses if name in task.muted],
             tactics=Tactics.of(FIRST_GUESS),
         )
 
     def shape(self, task: Task) -> dict[str, Any]:
-        return {"inputs": self.inputs, "muted": self.muted}
+        return {"inputs": self.inputs, "muted": self.muted, "border": self.border}
 
     @property
     def inner_signals(self) -> list[str]:
@@ -152,7 +121,10 @@ class Wrestler(Brain):
 
     @property
     def input_formulas(self) -> list[str]:
-        return list(map(Sense.formula, self.senses, self.inputs))
+        return [
+            sense.formula(name, self.border)
+            for name, sense in zip(self.inputs, self.senses, strict=True)
+        ]
 
     def write_step(self, step: BrainStep) -> None:
         def genes(name: str, model: type[Model]) -> Table:
@@ -168,7 +140,7 @@ class Wrestler(Brain):
 
         self._write_senses(step, equations)
         write(_PURSUE)
-        write(_NOTICE, step_time=self.step_time)
+        write(_NOTICE, step_time=step.robot.step_time)
         offers = {name: genes(name, Move) for name in MOVES}
         for number, name in reversed(list(enumerate(MOVES))):
             step.each(plan, "new if now else old", new=offers[name], now=named[name], old=plan)
@@ -248,29 +220,3 @@ class Wrestler(Brain):
         if len(self.outputs) != 2:
             raise ValueError("outputs: expected the two motors")
         return self
-
-
-def _senses_of(task: Task) -> dict[str, Sense]:
-    """The inputs that a wrestler can use. It leaves out others, unless the task names them."""
-    senses, refused = {}, []
-    for name in task.inputs:
-        match sensor := task.robot.readings.get(name):
-            case FloorSensor():
-                ahead, left = sensor.at
-                angle = round(math.degrees(math.atan2(left, ahead)), 3)
-                senses[name] = Sense(kind="floor", angle=angle)
-            case RangeSensor(response=None):
-                # Noise and a sensor's own error take a reading of nothing a little below its reach.
-                angle, reach = math.remainder(sensor.angle, 360), round(0.9 * sensor.reach, 6)
-                senses[name] = Sense(kind="range", angle=angle, reach=reach)
-            case Bumper():
-                senses[name] = Sense(kind="bumper", angle=math.remainder(sensor.angle, 360))
-            case _ if task.brain.inputs or isinstance(sensor, RangeSensor):
-                refused.append(name)
-    if refused or not senses:
-        raise InputError(
-            f"{task.name}: brain.inputs: a wrestler reads only floor sensors, bumpers and range"
-            f" sensors that give meters, and {(refused or task.inputs)[0]} is none of these; leave"
-            " it out, or use --brain behaviors"
-        )
-    return senses

@@ -1,0 +1,130 @@
+"""What a wrestler makes of a robot's sensors: where the border is, and how far off the opponent."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from goodbot.errors import InputError
+from goodbot.model import Model
+from goodbot.tasks import Task
+from goodbot.tasks.sensors import Bumper, FloorSensor, RangeSensor, Sight
+
+NOTHING = 100.0
+"""The meters that stand for seeing nothing."""
+SIGHTED = 0.1
+"""The meters that stand for a sighting with no distance: within any `sight`, but not `touching`."""
+MOST_POINTS = 9
+"""Of a response table. Each costs a small board time in every step."""
+
+Border = Literal["white", "black"]
+_Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
+_Pairs = list[tuple[_Number, _Number]]
+
+
+class Sense(Model):
+    """What a wrestler knows of one of its inputs."""
+
+    kind: Literal["floor", "range", "bumper", "sight"]
+    angle: Annotated[float, Field(ge=-180, le=180)]
+    """Degrees to the left of ahead: where it points, or where a floor sensor is."""
+    reach: Annotated[float, Field(ge=0, lt=1e15)] = 0
+    """The meters within which a range sensor's reading is a thing that it sees."""
+    response: Annotated[_Pairs, Field(min_length=2, max_length=MOST_POINTS)] | None = None
+    """[meters, reading] pairs from near to far, for a range sensor that does not read meters."""
+
+    def formula(self, name: str, border: Border) -> str:
+        """1 on the border, or else the meters to the opponent."""
+        if self.kind == "floor":
+            return f"{name} > 0.5" if border == "white" else f"{name} < 0.5"
+        if self.kind != "range":
+            return f"{SIGHTED if self.kind == 'sight' else 0} if {name} > 0.5 else {NOTHING}"
+        if not self.response:
+            return f"{name} if {name} < {self.reach} else {NOTHING}"
+        meters, readings = np.transpose(self.response)
+        at_reach = np.interp(self.reach, meters, readings)
+        nearer, past = ("<", "max") if readings[0] < readings[-1] else (">", "min")
+        # Past each point, the slope changes.
+        bends = np.diff(np.diff(meters) / np.diff(readings), prepend=0)
+        terms = "".join(
+            f" + {bend:.7g} * {past}({name} - {reading:.7g}, 0)"
+            for bend, reading in zip(bends, readings[:-1], strict=True)
+        )
+        return f"{meters[0]:.7g}{terms} if {name} {nearer} {at_reach:.7g} else {NOTHING}"
+
+    @property
+    def end(self) -> str:
+        """The end of the robot at which it is."""
+        return "front" if abs(self.angle) <= 90 else "rear"
+
+    @property
+    def side(self) -> int:
+        """1 on the left, -1 on the right, and 0 in the middle."""
+        return 0 if abs(self.angle) == 180 else int(np.sign(self.angle))
+
+    @model_validator(mode="after")
+    def _response_goes_one_way(self) -> Self:
+        if self.response:
+            farther, change = np.diff(self.response, axis=0).T
+            if (farther <= 0).any() or not ((change > 0).all() or (change < 0).all()):
+                raise ValueError("response: the meters must rise, and the readings rise or fall")
+        return self
+
+
+def senses_of(task: Task) -> dict[str, Sense]:
+    """The inputs that a wrestler can use. It leaves out others, unless the task names them or it
+    would have no way to find its opponent without them."""
+    senses = {}
+    for name in task.inputs:
+        match sensor := task.robot.readings.get(name):
+            case FloorSensor():
+                ahead, left = sensor.at
+                angle = round(math.degrees(math.atan2(left, ahead)), 3)
+                senses[name] = Sense(kind="floor", angle=angle)
+            case RangeSensor():
+                senses[name] = _of_range(sensor)
+            case Bumper() | Sight():
+                senses[name] = Sense(kind=sensor.kind, angle=math.remainder(sensor.angle, 360))
+    left_out = [name for name in task.inputs if name not in senses]
+    if left_out and (task.brain.inputs or all(each.kind == "floor" for each in senses.values())):
+        raise InputError(
+            f"{task.name}: brain.inputs: a wrestler reads only floor, range and sight sensors and"
+            f" bumpers, and {left_out[0]} is none of these; leave it out, or use --brain behaviors"
+        )
+    return senses
+
+
+def border_of(task: Task) -> Border:
+    """The color of the ring's border: the opposite of that of the floor where the robot starts."""
+    layout = task.layouts[0]
+    xs, ys = (np.linspace(low, high, 15) for low, high in layout.start_ranges()[:2])
+    places = np.array(list(itertools.product(xs, ys)))
+    return "white" if np.median(layout.floor.under(places)) < 128 else "black"
+
+
+def _of_range(sensor: RangeSensor) -> Sense:
+    response = _one_way(sensor.response) if sensor.response else None
+    farthest = min(sensor.reach, response[-1][0]) if response else sensor.reach
+    # Noise and a sensor's own error take a reading of nothing a little below its reach.
+    angle, reach = math.remainder(sensor.angle, 360), round(0.9 * farthest, 6)
+    return Sense(kind="range", angle=angle, reach=reach, response=response)
+
+
+def _one_way(response: Sequence[tuple[float, float]]) -> _Pairs:
+    """The part of a response in which each reading stands for one distance.
+
+    An infrared sensor's reading peaks some centimeters away, and levels out in noise far off.
+    """
+    farthest = response[-1][1]
+    peak = max(response, key=lambda pair: (abs(pair[1] - farthest), pair[0]))
+    kept = [peak]
+    for meters, reading in response:
+        if meters > peak[0] and (reading - kept[-1][1]) * (farthest - peak[1]) > 0:
+            kept.append((meters, reading))
+    # The curve bends most near the sensor, so more of those points are kept.
+    shares = np.linspace(0, 1, min(len(kept), MOST_POINTS)) ** 2
+    spare = len(kept) - len(shares)
+    return [kept[number + round(spare * share)] for number, share in enumerate(shares.tolist())]
