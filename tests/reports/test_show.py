@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import run_goodbot
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -95,3 +96,8 @@ def test_bad_input_is_named_and_leaves_nothing(arguments, message):
 
 def test_one_wall_is_counted_in_the_singular():
     assert ", 1 wall\n" in show("carbot", "--set", "arena.walls=[[0, 0, 0.1, 0.1]]")
+
+
+def test_a_folder_with_a_built_in_name_is_pointed_out():
+    Path("maze").mkdir()
+    assert "./maze" in run_goodbot("show", "maze", "--json").stderr

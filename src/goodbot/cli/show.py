@@ -9,7 +9,7 @@ from typing import Annotated, Any, cast
 from typer import Argument, Option
 
 from goodbot.cli.common import Condition, Json, TaskSettings, print_json
-from goodbot.errors import InputError, unknown
+from goodbot.errors import InputError, unknown, warn
 
 KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
 DPI = 240
@@ -45,7 +45,10 @@ def show(
     from goodbot.tasks.layout import is_map, load_map
     from goodbot.tasks.loading import built_in, load_task, parse_settings
 
-    is_run = Path(source).is_dir() and source not in built_in()
+    is_run = Path(source).is_dir()
+    if is_run and source in built_in():
+        is_run = False
+        warn(f"{source}: this is the built-in task; for the folder of that name, write ./{source}")
     kind, kinds = out.suffix[1:].lower() if out else "png", (*KINDS, "html") if is_run else KINDS
     if kind not in kinds:
         raise InputError(f"{out}: {unknown('kind of picture', kind, kinds)}")
