@@ -10,12 +10,14 @@ from worlds import ROOM, at, driven, room
 
 import goodbot
 from goodbot import InputError
+from goodbot.errors import InputWarning
 
 TASK = ROOM + '[rules]\nfar = { reward = "x" }\n'
 CAN = "[objects.can]\nbody = { radius = 0.03 }\n"
 TIN = CAN.replace("can", "tin")
 HERE = "start = { x = 1, y = 0.5 }\n"
 RIVAL = "[others.rival]\n"
+GOAL = "[arena.regions.net]\nrectangle = "
 
 MISTAKES = [
     (CAN + "count = 2000", "objects.can.count: .* 1024"),
@@ -58,6 +60,23 @@ def test_a_mistake_is_refused_before_a_run_is_begun(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
         train(tmp_path / "mine.toml", tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant", "message"),
+    [
+        (CAN + "mass = 30", CAN + 'mass = "400 g"', 'objects.can weighs 30 kg.* write "30 g"'),
+        (RIVAL + "robot.mass = 500", RIVAL + "robot.mass = 3", "others.rival weighs 500 kg"),
+        (GOAL + "[2, 0.3, 2.1, 0.7]", GOAL + "[1.9, 0.3, 2.1, 0.7]", "region 'net'.* outside"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(slip, meant, message, tmp_path, recwarn):
+    (tmp_path / "meant.toml").write_text(TASK + meant)
+    goodbot.load_task(tmp_path / "meant.toml")
+    assert not recwarn
+    (tmp_path / "slip.toml").write_text(TASK + slip)
+    with pytest.warns(InputWarning, match=message):
+        goodbot.load_task(tmp_path / "slip.toml")
 
 
 @pytest.mark.slow

@@ -10,13 +10,12 @@ from goodbot.files import FORMAT, check_format
 from goodbot.tasks.changes import build
 from goodbot.tasks.kits import PRESETS
 from goodbot.tasks.paths import rename_files
+from goodbot.tasks.slips import likely_slips
 from goodbot.tasks.task import Task
 from goodbot.tasks.toml import read_toml
 from goodbot.tasks.upgrading import upgraded
 
 BUILT_IN = Path(__file__).parent / "builtin"
-LONGEST_STRIDE = 20
-"""Radii of the body in one step, beyond which a speed or a step time looks like a slip."""
 
 
 def built_in(folder: Path = BUILT_IN) -> dict[str, Path]:
@@ -56,12 +55,8 @@ def load_task(
     content = {"name": path.stem[:100], **upgraded(read_toml(path), path)}
     check_format({"format": FORMAT, **content}, source)
     task = build_task(content, source, path.parent.resolve(), changes or {}, condition)
-    speed, seconds = task.robot.drive.speed, task.robot.step_time
-    if speed * max(seconds, 0.1) > LONGEST_STRIDE * task.robot.body.outer_radius:
-        warn(
-            f"{source}: at {speed:g} m/s and {seconds:g} s a step, the robot covers"
-            f' {speed * seconds:g} m blind; if a unit is missing, write "20 cm/s" or "50 ms"'
-        )
+    for slip in likely_slips(task):
+        warn(f"{source}: {slip}")
     return task
 
 

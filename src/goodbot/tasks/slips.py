@@ -1,0 +1,48 @@
+"""What a task may say, but probably does not mean. Most of it is a missing unit."""
+
+from collections.abc import Iterator
+
+from goodbot.tasks.arena import MAP_KEYS
+from goodbot.tasks.layout import outline
+from goodbot.tasks.task import Task
+
+LONGEST_STRIDE = 20
+"""Radii of the body in one step, beyond which a speed or a step time looks like a slip."""
+GOLD = 19_300
+"""Kilograms in a cubic meter."""
+
+
+def likely_slips(task: Task) -> Iterator[str]:
+    """A warning for each."""
+    speed, seconds = task.robot.drive.speed, task.robot.step_time
+    if speed * max(seconds, 0.1) > LONGEST_STRIDE * task.robot.body.outer_radius:
+        yield (
+            f"at {speed:g} m/s and {seconds:g} s a step, the robot covers"
+            f' {speed * seconds:g} m blind; if a unit is missing, write "20 cm/s" or "50 ms"'
+        )
+    yield from _too_heavy(task)
+    yield from _regions_outside(task)
+
+
+def _too_heavy(task: Task) -> Iterator[str]:
+    for group in task.roster.groups:
+        mass, body = group.model.mass, group.body
+        # A body has no height, so it is taken to be as tall as it is wide.
+        if mass and body and mass > GOLD * body.area * 2 * body.outer_radius:
+            yield (
+                f"{group.key or 'robot'} weighs {mass:g} kg, which is more than solid gold would;"
+                f' if a unit is missing, write "{mass:g} g"'
+            )
+
+
+def _regions_outside(task: Task) -> Iterator[str]:
+    for arena in task.arenas:
+        if not arena.size or any(getattr(arena, key) for key in (*MAP_KEYS, "generated_maze")):
+            continue
+        for name, shape in arena.regions.items():
+            corners = outline(shape)
+            if (corners.min(axis=0) >= arena.size).any() or (corners.max(axis=0) <= 0).any():
+                yield (
+                    f"nothing can get into the region {name!r}, which is outside the arena of"
+                    f" {arena.size[0]:g} by {arena.size[1]:g} m; move it inside the walls"
+                )
