@@ -202,3 +202,8 @@ def test_a_search_begins_at_the_blank_brain_and_stays_within_the_ranges():
     genomes = space.genomes(np.random.default_rng(0).normal(0, 9, (50, space.size)))
     assert ((genomes >= LOWEST - 1e-6) & (genomes <= HIGHEST + 1e-6)).all()
     assert space.genomes(space.points(genomes)) == pytest.approx(genomes, abs=1e-5)
+
+
+def test_a_lesson_says_that_no_learner_teaches_one():
+    with pytest.raises(InputError, match="not wrestler ones; no lesson can"):
+        goodbot.Lesson("sumo", "tamer", settings={"brain.kind": "wrestler"})

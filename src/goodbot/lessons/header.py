@@ -11,6 +11,7 @@ from goodbot.brains.fitting import brain_for, check_settings, check_shape
 from goodbot.errors import InputError, warn
 from goodbot.learners.live import LiveLearner
 from goodbot.learners.live_route import Route
+from goodbot.learners.registry import live_learners
 from goodbot.lessons.tricks import parts_of
 from goodbot.model import Model
 from goodbot.plugins import name_of, short_name
@@ -98,9 +99,14 @@ def _with_teachable_brain(
     wanted += [type(brain) for brain in earlier if not Route.made(brain)]
     for each in wanted:
         if not kind.can_teach(each):
+            others = [other for other, its in live_learners().items() if its.can_teach(each)]
+            advice = (
+                f"use --learner {' or '.join(others)}"
+                if others
+                else "no lesson can, so leave out --from and --brain"
+            )
             raise InputError(
-                f"{name} teaches {' and '.join(able)} brains, not {_name(each)} ones;"
-                " choose another --learner"
+                f"{name} teaches {', '.join(able)} brains, not {_name(each)} ones; {advice}"
             )
     choices = [*map(_name, wanted), blank_brain(task).kind, *able]
     chosen = next(each for each in choices if each in able)
