@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import mangled, only_clean_errors
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from goodbot import InputError
 from goodbot.tasks.arena import Arena
@@ -128,6 +128,50 @@ def test_a_line_is_found_in_a_photo_with_shadow_grain_and_glare_on_the_tape(tmp_
     shades += np.random.default_rng(0).normal(0, 5, shades.shape)
     image = Image.fromarray(shades.clip(0, 255).astype(np.uint8))
     assert_follows(layout_of(image, tmp_path, "a.jpg").course, EIGHT)
+
+
+def photo_of(image, floor, tape, light):
+    colors = np.where(np.asarray(image), floor, tape) * light[..., None]
+    colors += np.random.default_rng(0).normal(0, 3, (*light.shape, 1))
+    return Image.fromarray(colors.clip(0, 255).astype(np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("line", "floor", "tape"),
+    [
+        ("black", (215, 205, 185), (35, 35, 40)),
+        ("black", (215, 205, 185), (40, 100, 200)),
+        ("white", (50, 50, 55), (225, 225, 220)),
+    ],
+)
+def test_the_shadow_of_an_arm_and_a_phone_is_not_on_the_track(tmp_path, line, floor, tape):
+    shadow = Image.new("L", (700, 700))
+    shadow.paste(255, (260, 250, 360, 310))
+    shadow.paste(255, (290, 250, 335, 700))
+    light = 1 - 0.5 * np.asarray(shadow.filter(ImageFilter.GaussianBlur(4))) / 255
+    layout = layout_of(photo_of(taped(EIGHT), floor, tape, light), tmp_path, "a.jpg", line=line)
+    assert_follows(layout.course, EIGHT)
+    shaded, lit = layout.floor.under(np.array([(0.63, 0.2), (1.2, 0.2)])).tolist()
+    assert abs(shaded - lit) < 20
+
+
+def test_the_seams_of_a_wooden_floor_are_no_line(tmp_path):
+    grain = np.random.default_rng(0).normal(1, 0.12, (700, 1))
+    light = np.where(np.arange(700)[:, None] % 40 < 2, 0.55, grain).repeat(700, axis=1)
+    image = photo_of(taped(EIGHT), (190, 145, 95), (35, 35, 40), light)
+    assert_follows(layout_of(image, tmp_path, "a.jpg").course, EIGHT)
+
+
+def test_a_photo_of_a_track_keeps_its_black_and_colored_fields(tmp_path):
+    image = taped(OVAL)
+    image.paste("black", (250, 310, 330, 390))
+    tapes = np.full((700, 700, 3), 35)
+    tapes[310:390, 370:450] = 200, 60, 50
+    image.paste("black", (370, 310, 450, 390))
+    layout = layout_of(photo_of(image, 200, tapes, np.ones((700, 700))), tmp_path, "a.jpg")
+    assert_follows(layout.course, OVAL)
+    black, red = layout.floor.under(np.array([(0.58, 0.7), (0.82, 0.7)]))
+    assert black < 20 and red < 150
 
 
 def csv_course(folder, text, **keys):

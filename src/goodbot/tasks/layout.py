@@ -169,7 +169,7 @@ def lay_out(arena: Arena, folder: Path) -> Layout:
             np.vstack([maze.walls.reshape(-1, 2), maze.start, maze.goal or maze.start])
         )
     if arena.floor_picture:
-        floor, bounds = _place_floor(arena.floor_picture, folder, bounds)
+        floor, bounds = _place_floor(arena.floor_picture, folder, bounds, is_track=arena.has_course)
     course = read_course(arena.course, folder) if arena.course else None
     if course:
         bounds = _room_for(course, bounds)
@@ -187,13 +187,16 @@ def _maze_of(arena: Arena, folder: Path) -> Maze | None:
     return generate_maze(arena.generated_maze) if arena.generated_maze else None
 
 
-def _place_floor(picture: FloorPicture, folder: Path, bounds: Bounds | None) -> tuple[Mat, Bounds]:
+def _place_floor(
+    picture: FloorPicture, folder: Path, bounds: Bounds | None, *, is_track: bool
+) -> tuple[Mat, Bounds]:
     """Lay the picture in the lower left corner of the bounds, or else put bounds around it."""
     left, bottom, right, _ = bounds or (0.0, 0.0, 0.0, 0.0)
-    image, margin = read_floor(picture, folder), picture.margin
+    margin = picture.margin
     width = picture.width or right - left - 2 * margin
     if width <= 0:
         raise InputError("arena.floor_picture: give its width, or a margin that leaves room for it")
+    image = read_floor(picture, folder, width if is_track else None)
     mat = Mat(image, left + margin, bottom + margin, width / image.width)
     return mat, bounds or (0.0, 0.0, width + 2 * margin, image.height * mat.pixel + 2 * margin)
 

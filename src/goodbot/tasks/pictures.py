@@ -129,9 +129,9 @@ def wall_pixels(picture: Picture, folder: Path) -> Image.Image:
     return Image.fromarray(levels)
 
 
-def read_floor(picture: Picture, folder: Path) -> Image.Image:
-    """A floor in gray or color, with its bottom row first."""
-    return _finished(floor_pixels(picture, folder), picture)
+def read_floor(picture: Picture, folder: Path, track_width: float | None = None) -> Image.Image:
+    """A floor in gray or color, with its bottom row first. For `track_width`, see `evenly_lit`."""
+    return _finished(floor_pixels(picture, folder), picture, track_width)
 
 
 def read_walls(picture: Picture, folder: Path) -> NDArray[np.bool_]:
@@ -166,9 +166,11 @@ def on_paper(image: Image.Image, color: int | str) -> Image.Image:
     return paper
 
 
-def _finished(image: Image.Image, picture: Picture) -> Image.Image:
+def _finished(
+    image: Image.Image, picture: Picture, track_width: float | None = None
+) -> Image.Image:
     if _is_photo(image, picture):
-        image = evenly_lit(image)
+        image = evenly_lit(image, track_width)
     return ImageOps.flip(ImageOps.invert(image) if picture.negate else image)
 
 
