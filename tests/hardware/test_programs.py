@@ -26,19 +26,29 @@ def shades(motors):
     return 2 * np.arctanh(motors)
 
 
+def assert_xrp_sees(board, left, right, expected):
+    """Its wiring says 950 for black and 550 for white."""
+    board.give({"LINE_L": left, "LINE_R": right})
+    motors = lambda: [board.outputs.get(f"motor {index}", 0) for index in (1, 2)]  # noqa: E731
+    wait_for(lambda: shades(motors()) == pytest.approx(expected, abs=0.01))
+
+
 def test_a_micropython_program_finds_its_own_black_and_white(kit, tmp_path):
     goodbot.export(*copier(kit("xrp", **TAPE)), "micropython", tmp_path)
-
-    def sees(left, right, expected):
-        board.give({"LINE_L": left, "LINE_R": right})
-        motors = lambda: [board.outputs.get(f"motor {index}", 0) for index in (1, 2)]  # noqa: E731
-        wait_for(lambda: shades(motors()) == pytest.approx(expected, abs=0.01))
-
-    # The wiring says 950 and 550.
     with HostBoard(tmp_path, {"LINE_L": 640, "LINE_R": 640}) as board:
-        sees(640, 640, [1, 1])
-        sees(860, 640, [0, 1])
-        sees(750, 805, [0.5, 0.25])
+        assert_xrp_sees(board, 640, 640, [1, 1])
+        assert_xrp_sees(board, 860, 640, [0, 1])
+        assert_xrp_sees(board, 750, 805, [0.5, 0.25])
+
+
+@pytest.mark.parametrize(("black", "white"), [(950, 800), (300, 60)])
+def test_a_line_follower_finds_levels_that_are_far_from_the_wirings(kit, tmp_path, black, white):
+    stain = {"rectangle": [0, 0, 0.4, 0.4], "brightness": 0.5}
+    task = kit("xrp", **{"arena.patches": [*TAPE["arena.patches"], stain], "arena.line": "black"})
+    goodbot.export(*copier(task), "micropython", tmp_path)
+    with HostBoard(tmp_path, {"LINE_L": white, "LINE_R": white}) as board:
+        assert_xrp_sees(board, black, white, [0, 1])
+        assert_xrp_sees(board, white, (black + white) // 2, [1, 0.5])
 
 
 def test_a_floor_with_grays_is_read_as_the_wiring_says(kit, tmp_path):

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -177,11 +178,20 @@ def _require_own_timers(task: str, motors: dict[str, MotorWire]) -> None:
             )
 
 
-def floor_levels(task: Task, wired: Wired) -> list[tuple[int, float, float]]:
-    """The floor sensors whose black and white an exported program finds by itself.
+class FloorLevels(NamedTuple):
+    """How an exported program finds its own black and white."""
 
-    Each is its place among the raw readings, and the wiring's raw values for black and white. There
-    are none unless every floor is plain black and white: a gray would be taken for one of them.
+    sensors: list[tuple[int, float, float]]
+    """Each one's place among the raw readings, and the wiring's raw values for black and white."""
+    least_contrast: float
+    """The share of the wiring's contrast at which two shades are taken for black and white."""
+
+
+def floor_levels(task: Task, wired: Wired) -> FloorLevels | None:
+    """None unless every floor is plain black and white: a gray would be taken for one of them.
+
+    A line follower soon crosses its tape, which corrects any such mistake. So it may trust a
+    fainter contrast, and its floor may have a few grays, as a photo does.
     """
     levels = []
     for place, (name, sensor) in enumerate(task.robot.readings.items()):
@@ -189,9 +199,13 @@ def floor_levels(task: Task, wired: Wired) -> list[tuple[int, float, float]]:
             wire = wired.wiring.sensors[name]
             black, white = wire.raw or wire.driver.usual_raw
             levels.append((place, black, white))
-    for layout in task.layouts if levels else ():
+    if not levels:
+        return None
+    follows_line = all(arena.has_course for arena in task.arenas)
+    for layout in task.layouts:
         shades = layout.floor.brightness
         dark, light = np.mean(shades < 64), np.mean(shades > 191)
-        if not (dark and light and 1 - dark - light < min(dark, light)):
-            return []
-    return levels
+        most_gray = max(min(dark, light), 0.1 if follows_line else 0)
+        if not (dark and light and 1 - dark - light < most_gray):
+            return None
+    return FloorLevels(levels, least_contrast=0.2 if follows_line else 0.5)

@@ -7,7 +7,7 @@ sensors, a sonar's median, wheel speeds, and finding black and white.
 import ast
 from collections.abc import Iterable, Sequence
 
-from goodbot.hardware.wired import Wired
+from goodbot.hardware.wired import FloorLevels, Wired
 from goodbot.tasks import driver_code
 from goodbot.tasks.driver_code import Lines, parse
 from goodbot.tasks.drivers import Block, is_own
@@ -17,9 +17,6 @@ from goodbot.tasks.wiring import Button
 DEAD_ZONE = 0.01
 """Motor signals smaller than this leave a motor off."""
 
-Level = tuple[int, float, float]
-"""A floor sensor's place among the raw readings, and its raw values for black and white."""
-
 
 class Routines:
     """The statements of `setup`, `drive`, `read`, and a routine for each button that is wanted.
@@ -28,7 +25,7 @@ class Routines:
     """
 
     def __init__(
-        self, wired: Wired, buttons: Sequence[Button], levels: Sequence[Level] = ()
+        self, wired: Wired, buttons: Sequence[Button], levels: FloorLevels | None = None
     ) -> None:
         self._wired = wired
         self._owners: dict[str | int, int] = {}
@@ -114,15 +111,18 @@ class Routines:
         lines = self._around([wire], self._value(wire, "reading"))
         return lines + parse(f"return {'1 - reading' if wire.is_inverted else 'reading'}")
 
-    def _find_black_and_white(self, levels: Sequence[Level]) -> Lines:
+    def _find_black_and_white(self, levels: FloorLevels | None) -> Lines:
         """No floor is quite as the wiring says. The darkest and the lightest that any floor sensor
         has seen are taken for black and white, once they are near enough to be those."""
         if not levels:
             return []
-        self._setup += parse("darkest = 1")
-        spans = [(place, float(black), float(white - black)) for place, black, white in levels]
+        self._setup += parse("darkest = 1000\nlightest = -1000")
+        spans = [
+            (place, float(black), float(white - black)) for place, black, white in levels.sensors
+        ]
         seen = "".join(_SEE.format(*span) for span in spans)
-        return parse(seen + _LEVELS + "".join(_RESCALE.format(*span) for span in spans))
+        found = _LEVELS.format(levels.least_contrast)
+        return parse(seen + found + "".join(_RESCALE.format(*span) for span in spans))
 
 
 def _share(signal: str, wire: MotorWire) -> Lines:
@@ -160,8 +160,8 @@ darkest = min(darkest, raw[{0}])
 lightest = max(lightest, raw[{0}])
 """
 _LEVELS = """
-black = darkest if lightest - darkest > 0.5 or darkest < 0.3 else 0
-white = lightest if lightest - darkest > 0.5 or lightest > 0.7 else 1
+black = darkest if lightest - darkest > {0} or darkest < 0.3 else 0
+white = lightest if lightest - darkest > {0} or lightest > 0.7 else 1
 """
 _RESCALE = """
 raw[{0}] = {1} + {2} * (raw[{0}] - black) / (white - black)
