@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import goodbot
 from goodbot.cli import app
 from goodbot.errors import InputError
+from goodbot.hardware.calibration import Measurement, guide, measurements
 
 pytestmark = pytest.mark.slow
 
@@ -96,6 +97,15 @@ def test_calibrate_from_a_sheet():
     assert goodbot.load_task("fit/mine.toml").robot.drive.speed == pytest.approx(0.38, abs=0.005)
     assert goodbot_json("calibrate carbot --blank --out blank")["measurements"]
     assert "light_left,,0.1,,," in Path("blank/measurements.csv").read_text()
+
+
+def test_a_step_test_is_not_saved_again_for_each_of_its_rows(robot, monkeypatch):
+    rows, saved = [Measurement(name="left", seconds=0.5, turn=120)] * 50, []
+    monkeypatch.setattr(guide, "step_test", lambda *_: rows)
+    write = measurements.write_sheet
+    monkeypatch.setattr(measurements, "write_sheet", lambda *given: saved.append(write(*given)))
+    goodbot_says(f"calibrate mine.toml --serial {robot.port} --out fit", "\n")
+    assert len(Path("fit/measurements.csv").read_text().splitlines()) == 51 and len(saved) < 5
 
 
 def test_a_guided_calibration_keeps_what_was_measured_when_it_is_cut_short(robot):

@@ -237,6 +237,15 @@ def test_a_sketch_without_wiring_compiles_and_says_so(kit, tmp_path):
     compile_sketch(tmp_path / "robot")
 
 
+def test_a_brain_is_checked_against_its_board_even_if_a_sensor_is_not_wired(kit, tmp_path):
+    task = kit("xrp", **{"robot.sensors.scan": {"kind": "lidar", "beams": 360}})
+    with pytest.raises(InputError, match="too large for the pico"):
+        export(task, random_brain(task), "micropython", tmp_path)
+    task = task.changed({"brain.inputs": ["sonar"]})
+    unwired = export(task, random_brain(task), "micropython", tmp_path).unwired
+    assert "add scan_0, scan_1" in unwired and len(unwired) < 200
+
+
 def test_a_folder_that_cannot_hold_a_sketch_is_refused(kit, tmp_path):
     with pytest.raises(InputError, match="Arduino IDE will not open"):
         write_firmware(kit("arduino"), tmp_path / "my robot")

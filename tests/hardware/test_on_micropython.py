@@ -47,6 +47,7 @@ def test_the_largest_brain_allowed_runs_on_a_microbit(kind, kit, tmp_path):
     )
     exported, refusal = export_largest(task, "micropython", tmp_path)
     assert "too large for the microbit-v1" in refusal and "the board has 9,500" in refusal
+    assert "--to makecode" in refusal
     folder = exported.files[0].parent
     key = "brain.states" if kind == "fsm" else "brain.hidden"
     task = task.changed({key: int(folder.name.removeprefix("size"))})

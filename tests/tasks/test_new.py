@@ -86,7 +86,7 @@ def test_a_picture_is_the_walls_of_a_task_that_has_no_paint(tmp_path):
     ("source", "options", "words"),
     [
         ("line", {"picture": "a.png"}, "give the real width"),
-        ("line", {"picture": "a.png", "width": 100}, "no black line .* check .* the width"),
+        ("line", {"picture": "a.png", "width": 100}, "no black line .* really is 100 m wide"),
         ("line", {"picture": "b.png", "width": 1}, "cannot read"),
         ("line", {"width": 1}, "give that too"),
         ("line", {"robot": "xpr"}, "did you mean 'xrp'"),

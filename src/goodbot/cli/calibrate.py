@@ -81,19 +81,25 @@ def calibrate(
 def _measure(
     task: "Task", port: str, repeats: int, new_sheet: "Callable[[list[Measurement]], Path]"
 ) -> Path:
-    """Lead the user through a new sheet. It is saved at every answer, so a fault loses nothing."""
+    """Lead the user through a new sheet. It is saved before each question and at the end."""
     from goodbot.hardware.calibration.guide import measure
     from goodbot.hardware.calibration.measurements import write_sheet
     from goodbot.hardware.tether import connect
 
+    measurements: list[Measurement] = []
+
     def ask(question: str) -> str:
+        # Not at every row: the step test gives thousands at once.
+        write_sheet(kept, measurements)
         print(question, end=" ", file=sys.stderr, flush=True)
         return input()
 
     with connect(task, port) as tether, suppress(KeyboardInterrupt, EOFError):
-        kept, measurements = new_sheet([]), []
+        kept = new_sheet([])
         print(f"Saving to {kept}. Ctrl-C fits what there is so far.", file=sys.stderr)
-        for measurement in measure(tether, ask, repeats):
-            measurements.append(measurement)
+        try:
+            for measurement in measure(tether, ask, repeats):
+                measurements.append(measurement)
+        finally:
             write_sheet(kept, measurements)
     return kept

@@ -2,6 +2,7 @@
 
 import json
 import math
+import textwrap
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,8 +49,10 @@ class Wired:
         for group, needed in (("motors", wired.motor_names), ("sensors", task.robot.readings)):
             given = getattr(task.wiring, group)
             if missing := [name for name in needed if name not in given]:
+                # A lidar alone has hundreds.
+                names = textwrap.shorten(", ".join(missing), 100, placeholder=" ...")
                 raise InputError(
-                    f"{task.name}: wiring.{group}: add {', '.join(missing)};"
+                    f"{task.name}: wiring.{group}: add {names};"
                     f" the wiring has {', '.join(given) or 'none'}"
                 )
         if task.wiring.board == "pico":

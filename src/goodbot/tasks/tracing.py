@@ -53,7 +53,7 @@ def trace_line(floor: Floor, color: str) -> list[Course]:
     raise InputError(
         f"arena.line: there is no {color} line on this floor. A line is {WIDTHS[0] * 1000:g} to"
         f" {WIDTHS[1] * 1000:g} mm wide and at least {SMALLEST_COURSE} times as long; check its"
-        " color, and the width of the floor_picture"
+        f" color, and that the floor really is {shades.shape[1] * pixel:.3g} m wide"
     )
 
 

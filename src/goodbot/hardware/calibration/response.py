@@ -58,7 +58,7 @@ def step_test(tether: Tether, name: str, clock: Clock) -> Iterator[Measurement]:
                 rows.append(Measurement(name=name, seconds=now, reading=raw, signal=signal))
                 clock.sleep(max(0, asked + every - clock.monotonic()))
     tether.stop()
-    # Only now, since whoever takes the rows saves them, and that would hold the robot up.
+    # Only now, since a test that is cut short cannot be fitted.
     yield from rows
 
 

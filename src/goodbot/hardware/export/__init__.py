@@ -125,12 +125,13 @@ def build_program(
     suitable = [name for name, each in BOARDS.items() if _RUNS_AS.get(to, to) in each.targets]
     if board and board not in suitable:
         raise InputError(f"--to {to}: {unknown('board', board, suitable)}")
-    if board and task.wiring and task.wiring.board in suitable:
+    its_own = task.wiring.board if task.wiring and task.wiring.board in suitable else None
+    if board and its_own:
         task = task.changed({"wiring.board": board})
 
     wired, unwired = _wiring_for(task, to)
     if not board and to != "c":
-        board = wired.wiring.board if wired else TARGETS[to].usual_board
+        board = its_own or TARGETS[to].usual_board
     name = re.sub(r"[^A-Za-z0-9_.-]+", "-", name).lstrip("_.-")[:63] or "robot"
     start = wired.wiring.start if wired else START_DELAY
     has_button = bool(wired and "reward" in wired.wiring.buttons)

@@ -86,6 +86,8 @@ def require_fit(program: Printed, to: str, board: str, step_time: float) -> Size
     flash, memory = room_on(board, to)
     numbers = sum(table.values.size for table in program.brain.tables.values())
     too_large = f"the brain is too large for the {board}: with its {numbers:,} numbers the program"
+    is_cramped = (to, board) == ("micropython", "microbit-v1")
+    otherwise = "export it --to makecode" if is_cramped else "name a larger board with --board"
     for what, needed, most in (
         ("program space", size.flash, flash),
         ("memory", size.memory, memory),
@@ -94,7 +96,7 @@ def require_fit(program: Printed, to: str, board: str, step_time: float) -> Size
         if needed > most:
             raise InputError(
                 f"{too_large} needs about {needed:,} bytes of {what}, and the board has {most:,};"
-                " train a smaller one, or name a larger board with --board"
+                f" train a smaller one, or {otherwise}"
             )
     if size.load_seconds > LONGEST_LOAD:
         raise InputError(
