@@ -223,6 +223,13 @@ def test_wrong_points_are_explained(tmp_path, text, words):
         csv_course(tmp_path, text)
 
 
+def test_centimeters_that_are_taken_for_meters_make_no_line(tmp_path):
+    text = "X position (cm),Y position (cm)\n0,0\n150,0\n150,100\n0,0"
+    assert csv_course(tmp_path, text).course.length > 400
+    with pytest.raises(InputError, match="150 m across"):
+        lay_out(Arena.parse({"course": "a.csv", "line": "black"}, "arena"), tmp_path)
+
+
 def test_damaged_points_are_read_or_refused(tmp_path):
     def read(path):
         assert lay_out(Arena.parse({"course": path.name}, "a"), tmp_path).course.length > 0

@@ -14,7 +14,14 @@ from goodbot.tasks.arena import Arena, FloorPicture, Shape, Start
 from goodbot.tasks.cells import Cells
 from goodbot.tasks.course import Course
 from goodbot.tasks.course_files import read_course
-from goodbot.tasks.floor import Bounds, Floor, Mat, distances_to_line, paint_floor
+from goodbot.tasks.floor import (
+    MOST_PIXELS_A_SIDE,
+    Bounds,
+    Floor,
+    Mat,
+    distances_to_line,
+    paint_floor,
+)
 from goodbot.tasks.generated_mazes import generate_maze
 from goodbot.tasks.mazes import Maze, read_maze
 from goodbot.tasks.pictures import read_floor, read_walls
@@ -173,6 +180,12 @@ def lay_out(arena: Arena, folder: Path) -> Layout:
     course = read_course(arena.course, folder) if arena.course else None
     if course:
         bounds = _room_for(course, bounds)
+        across = np.ptp(course.points, axis=0).max()
+        if arena.line and not floor and across > MOST_PIXELS_A_SIDE * course.width:
+            raise InputError(
+                f"arena.course: it is {across:.0f} m across, which is too large a floor for its"
+                " tape; give its real width, or a unit in its headings, as in 'x (cm)'"
+            )
     bounds = bounds or _around(walls.reshape(-1, 2))
     if bounds[0] == bounds[2] or bounds[1] == bounds[3]:
         source = folder / arena.maze.file if arena.maze else "arena.walls"

@@ -114,6 +114,6 @@ def running_steps(to: str, start: str | float, has_tricks: bool, has_button: boo
         sets_off = "" if start == "button" else f"It sets off after {start:g} seconds. "
         tricks = " Both together call for its next trick." if has_tricks else ""
         return [set_down, f"{sets_off}Button A starts it and B stops it.{tricks}"]
-    when = "when you press its button" if start == "button" else f"after {start:g} seconds"
+    when = "when you press its reward button" if start == "button" else f"after {start:g} seconds"
     tricks = " Its reward button calls for its next trick." if has_tricks and has_button else ""
     return [set_down, f"It sets off {when}.{tricks}"]
