@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from goodbot import blank_brain, record
 from goodbot.errors import InputError
 from goodbot.hardware.calibration import Measurement, calibrate, read_sheet
 from goodbot.hardware.calibration.guide import blank_sheet, without_unfinished
@@ -148,6 +149,60 @@ def test_an_infrared_ranger_gets_a_response_table_and_its_noise(task):
         np.array([800, 400, 200, 100]) / 1023, abs=0.005
     )
     assert sensor.noise == pytest.approx(20 / 1023, rel=0.1)
+
+
+def with_infrared(name, sensor, folder):
+    """A built-in task, as written after one of its range sensors is found to read 1 / meters."""
+    wires = {sensor: {"kind": "analog", "pin": "A2"}}
+    wiring = {"wiring": {"board": "uno", "motors": {}, "sensors": wires}}
+    task = load_task(name)
+    distances = 0.05, 0.07, 0.1, 0.13, 0.17, 0.22, 0.3, 0.4, 0.5
+    rows = [Measurement(name=sensor, distance=each, reading=40 / each) for each in distances]
+    fit = calibrate(task if task.wiring else task.changed(wiring), rows)
+    return task, write_task(find_task(name), task, fit, folder)
+
+
+def test_formulas_still_read_meters_from_a_sensor_that_got_a_response(tmp_path):
+    task, path = with_infrared("wall", "range_side", tmp_path)
+    still = {"robot.variation.sensors": 0}
+    before, after = (
+        record(each, blank_brain(each), starts=200, steps=1)
+        for each in (task.changed(still), load_task(path, changes=still))
+    )
+    assert after["range_side"] != pytest.approx(before["range_side"], abs=0.2)
+    assert after["in_lane"] == pytest.approx(before["in_lane"], abs=1e-3)
+    assert before["in_lane"].max() > 0.9 and "# 1 at 15 cm" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rules.near = { when = "sonar < 0.2", reward = -1 }',
+        'signals.near = "sonar < 0.2"\nrules.a.reward = "-near"\nsignals.far = "not near"',
+        'signals = { near = "sonar < 0.2" }\n[conditions.b]\nsignals.near = "sonar < 0.3"',
+        '[scripts.a]\nmotors = ["sonar", "1"]\n[others.b]\nscript = "a"',
+        'scripts.a = { motors = ["sonar", "1"] }\nothers.b.script = "a"',
+        'scripts.a.motors = ["sonar", "1"]\nothers.b.script = "a"',
+        'scripts.a.motors = ["b", "1"]\nscripts.a.signals.b = "sonar"\nothers.b.script = "a"',
+        'signals.near = "sonar < 0.2"\nrules.a.reward = "-near"',
+    ],
+)
+def test_a_formula_is_rewritten_however_its_table_is_written(text, tmp_path):
+    head = 'robot.preset = "arduino"\narena.size = [2, 2]\n'
+    source, out = tmp_path / "mine.toml", tmp_path / "out"
+    source.write_text(f'{head}wiring.sensors.sonar = {{ kind = "analog", pin = "A2" }}\n{text}')
+    out.mkdir()
+    task = load_task(source)
+    rows = [Measurement(name="sonar", distance=each, reading=80 / each) for each in (0.1, 0.4)]
+    written = write_task(source, task, calibrate(task, rows), out)
+    assert load_task(written).conditions.keys() == task.conditions.keys()
+    assert written.read_text().count("sonar_meters") == text.count("sonar") + 1
+
+
+def test_an_opponent_s_script_still_reads_meters(tmp_path):
+    script = load_task(with_infrared("sumo", "range_ahead", tmp_path)[1]).scripts["charge"]
+    assert next(iter(script.signals)) == "range_ahead_meters"
+    assert script.signals["ahead"] == "range_ahead_meters < sight"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -11,14 +10,13 @@ from pydantic import Field, model_validator
 from goodbot.errors import InputError
 from goodbot.model import Model
 from goodbot.tasks import Task
+from goodbot.tasks.responses import MOST_POINTS, meters_formula, one_way
 from goodbot.tasks.sensors import Bumper, FloorSensor, RangeSensor, Sight
 
 NOTHING = 100.0
 """The meters that stand for seeing nothing."""
 SIGHTED = 0.1
 """The meters that stand for a sighting with no distance: within any `sight`, but not `touching`."""
-MOST_POINTS = 9
-"""Of a response table. Each costs a small board time in every step."""
 
 Border = Literal["white", "black"]
 _Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
@@ -46,14 +44,8 @@ class Sense(Model):
             return f"{name} if {name} < {self.reach} else {NOTHING}"
         meters, readings = np.transpose(self.response)
         at_reach = np.interp(self.reach, meters, readings)
-        nearer, past = ("<", "max") if readings[0] < readings[-1] else (">", "min")
-        # Past each point, the slope changes.
-        bends = np.diff(np.diff(meters) / np.diff(readings), prepend=0)
-        terms = "".join(
-            f" + {bend:.7g} * {past}({name} - {reading:.7g}, 0)"
-            for bend, reading in zip(bends, readings[:-1], strict=True)
-        )
-        return f"{meters[0]:.7g}{terms} if {name} {nearer} {at_reach:.7g} else {NOTHING}"
+        sees = f"{name} {'<' if readings[0] < readings[-1] else '>'} {at_reach:.7g}"
+        return f"{meters_formula(name, self.response)} if {sees} else {NOTHING}"
 
     @property
     def end(self) -> str:
@@ -106,25 +98,8 @@ def border_of(task: Task) -> Border:
 
 
 def _of_range(sensor: RangeSensor) -> Sense:
-    response = _one_way(sensor.response) if sensor.response else None
+    response = one_way(sensor.response) if sensor.response else None
     farthest = min(sensor.reach, response[-1][0]) if response else sensor.reach
     # Noise and a sensor's own error take a reading of nothing a little below its reach.
     angle, reach = math.remainder(sensor.angle, 360), round(0.9 * farthest, 6)
     return Sense(kind="range", angle=angle, reach=reach, response=response)
-
-
-def _one_way(response: Sequence[tuple[float, float]]) -> _Pairs:
-    """The part of a response in which each reading stands for one distance.
-
-    An infrared sensor's reading peaks some centimeters away, and levels out in noise far off.
-    """
-    farthest = response[-1][1]
-    peak = max(response, key=lambda pair: (abs(pair[1] - farthest), pair[0]))
-    kept = [peak]
-    for meters, reading in response:
-        if meters > peak[0] and (reading - kept[-1][1]) * (farthest - peak[1]) > 0:
-            kept.append((meters, reading))
-    # The curve bends most near the sensor, so more of those points are kept.
-    shares = np.linspace(0, 1, min(len(kept), MOST_POINTS)) ** 2
-    spare = len(kept) - len(shares)
-    return [kept[number + round(spare * share)] for number, share in enumerate(shares.tolist())]

@@ -12,12 +12,14 @@ import tomlkit
 
 from goodbot.files import read_text, replacing, write_text
 from goodbot.hardware.calibration.fit import Fit
+from goodbot.hardware.calibration.meters import keep_meters
 from goodbot.reports import style
 from goodbot.tasks import Task, load_task
 from goodbot.tasks.bundling import bundle
 from goodbot.tasks.kits import find_kit, is_kit_file
 from goodbot.tasks.moving import table
 from goodbot.tasks.paths import rename_files
+from goodbot.tasks.sensors import RangeSensor
 from goodbot.tasks.toml import MAX_FILE_SIZE
 
 PANELS_ACROSS = 3
@@ -45,6 +47,10 @@ def write_task(source: Path, task: Task, fit: Fit, folder: Path) -> Path:
             _set(cast(Any, document["arenas"])[0], rest, value)
         else:
             _set(document, keys, value)
+    for name, sensor in task.robot.sensors.items():
+        response = fit.changes.get(f"robot.sensors.{name}.response")
+        if response and isinstance(sensor, RangeSensor) and not sensor.response:
+            keep_meters(document, task, name, response)
     path = folder / source.name
     write_text(path, tomlkit.dumps(document))
     return path
