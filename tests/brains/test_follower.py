@@ -96,6 +96,12 @@ def test_a_wrong_number_in_its_file_is_named(part, key, wrong, words):
         parse_brain(content, "file")
 
 
+def test_every_untrained_genome_is_a_follower():
+    brain = goodbot.blank_brain(goodbot.load_task("line", changes={"robot.preset": "e-puck"}))
+    for genome in brain.random_genomes(np.random.default_rng(0), 20):
+        assert parse_brain(brain.with_genome(genome).model_dump(), "untrained")
+
+
 def test_every_point_of_a_search_is_a_follower():
     blank = goodbot.blank_brain(goodbot.load_task("line", changes={"robot.preset": "e-puck"}))
     space, random = Logarithms(blank), np.random.default_rng(0)

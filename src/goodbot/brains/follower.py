@@ -15,7 +15,7 @@ from pydantic import model_validator
 
 from goodbot.brains.base import Brain, Genomes
 from goodbot.brains.diagram import Connections, Diagram, network_diagram
-from goodbot.brains.follower_gains import Build, Gains
+from goodbot.brains.follower_gains import HIGHEST, Build, Gains
 from goodbot.controller.brain_step import BrainStep
 from goodbot.controller.equations import Equations
 from goodbot.controller.statements import at
@@ -186,7 +186,8 @@ class LineFollower(Brain):
 
     def random_genomes(self, random: np.random.Generator, count: int) -> Genomes:
         """Its first guess, with each gain off by up to a half."""
-        return self.guesses[0] * (0.5 + random.random((count, len(self.genome)), np.float32))
+        factors = 0.5 + random.random((count, len(self.genome)), np.float32)
+        return np.minimum(self.guesses[0] * factors, HIGHEST)
 
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
