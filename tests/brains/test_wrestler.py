@@ -9,6 +9,7 @@ import goodbot
 from goodbot import InputError
 from goodbot.brains import parse_brain
 from goodbot.brains.wrestler_tactics import HIGHEST, LOWEST, MOVES
+from goodbot.hardware.export import build_program
 from goodbot.learners.coordinates import Ranges
 
 PURSUIT = {
@@ -110,6 +111,12 @@ def test_an_export_drives_as_the_simulator_does(kit, steps, tmp_path):
     exports, simulated = run_exported(task, brain, "c", tmp_path / "c", steps=steps)
     assert exports == pytest.approx(simulated, abs=1e-3)
     assert len(np.unique(simulated, axis=0)) > 2
+
+
+def test_it_waits_the_five_seconds_on_a_board_that_it_is_not_wired_for():
+    task = goodbot.load_task("sumo")
+    program = build_program(task, wrestler(task), "micropython")
+    assert program.unwired and "after 5 seconds" in program.steps[-1]
 
 
 def test_a_muted_sensor_is_not_heeded():

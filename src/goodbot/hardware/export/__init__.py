@@ -133,7 +133,10 @@ def build_program(
     if not board and to != "c":
         board = its_own or TARGETS[to].usual_board
     name = re.sub(r"[^A-Za-z0-9_.-]+", "-", name).lstrip("_.-")[:63] or "robot"
-    start = wired.wiring.start if wired else START_DELAY
+    # A delay may be a rule of the contest, so it holds on any board.
+    start = task.wiring.start if task.wiring else START_DELAY
+    if start == "button" and not wired:
+        start = START_DELAY
     has_button = bool(wired and "reward" in wired.wiring.buttons)
     # MakeCode's own blocks watch the buttons.
     watches = has_button and to != "makecode" and (start == "button" or bool(brain.cue_names))
