@@ -23,13 +23,13 @@ def outline(blocks):
 
 def test_the_blocks_are_the_program_and_start_stop_and_cue_the_brain(kit, tmp_path):
     task, brain = two_tricks(kit("cutebot"))
-    names = ["転がる", 'back" $x */\n//% shim=evil']
+    names = ["転がる नाचो 🐶", 'back" $x */\n//% shim=evil']
     brain = Tricks.of(dict(zip(names, brain.tricks.values(), strict=True)))
     goodbot.export(task, brain, "makecode", tmp_path)
     seen = ask(tmp_path, blocks=True)
     assert outline(seen["program"]) == outline((tmp_path / "main.blocks").read_text())
     assert {"start brain", "stop brain", "cue $trick", "cue next trick"} <= {*seen["toolbox"]}
-    assert 'block="転がる"' in (tmp_path / "blocks.ts").read_text(encoding="utf-8")
+    assert 'block="転がる नाचो 🐶"' in (tmp_path / "blocks.ts").read_text(encoding="utf-8")
 
     log = run_project(tmp_path, 2900, presses=[(2400, "AB"), (2500, "B"), (2700, "A")])
     left = [(time, data[1:3]) for time, name, data in log if name == "i2c 16" and data[0] == 1]

@@ -13,6 +13,16 @@ from goodbot.hardware import protocol
 from goodbot.hardware.export.printer import number, plain
 from goodbot.tasks import Task
 
+
+def _label(text: str) -> str:
+    """A block's label may be in any script, or emoji. MakeCode's own markup is all ASCII."""
+    joiners = "\u200c\u200d"
+    return "".join(
+        plain(each) if each.isascii() or not (each.isprintable() or each in joiners) else each
+        for each in text
+    )
+
+
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.PackageLoader("goodbot.hardware"),
     undefined=jinja2.StrictUndefined,
@@ -25,8 +35,7 @@ _ENVIRONMENT.filters.update(
     number=number,
     plain=plain,
     c_float=lambda value: f"{number(float(value))}f",
-    # A block's label may be in any script.
-    label=lambda text: re.sub(r"[^\w -]", "_", text),
+    label=_label,
 )
 
 
