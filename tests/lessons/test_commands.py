@@ -91,3 +91,19 @@ def test_another_robot_fills_the_tasks_sensor_patterns(tmp_path):
     settings = ["robot.preset=cutebot"]
     teach("line", "tamer", settings=settings, trainer="rules", minutes=0.02, out=tmp_path)
     assert goodbot.load_task(tmp_path).inputs == ["floor_left", "floor_right"]
+
+
+def test_the_last_words_of_a_lesson_name_every_trick_and_routine(served, tmp_path, capsys):
+    with goodbot.Lesson("color-floor", "tamer", out="c") as lesson:
+        lesson.cue("sit")
+        lesson.advance(1)
+        lesson.reward()
+        lesson.keep()
+        lesson.cue("beg")
+        lesson.chain("show", ["sit", "sit"])
+    resume_lesson(tmp_path / "c", as_json=False)
+    assert capsys.readouterr().out.splitlines()[1:4] == [
+        "Trick:  sit: the last one kept",
+        "Trick:  beg: untaught",
+        "Routine: show: sit, then sit",
+    ]

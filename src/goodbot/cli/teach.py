@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -201,13 +201,23 @@ def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
     print(f"Taught{who} for {length}, with {rewards} rewards and {punishments} punishments.")
     tricks = summary_of(lesson)["tricks"]
     for trick in tricks:
-        label = f"Trick:  {trick['name']}: " if trick["name"] else "Likes:  "
-        if trick["nothing_fits"]:
-            print(f"{label}nothing that the learner can express fits the presses")
-        elif trick["words"]:
-            print(f"{label}{trick['words']} ({trick['certainty']:.0%} sure)")
-    origins = " and ".join(dict.fromkeys(ORIGINS[trick["brain"]] for trick in tricks))
-    print(f"Brain:  {run.brain_file} ({origins})\nWatch:  goodbot play {folder}")
+        if trick["name"]:
+            about = filter(None, [_learned(trick), ORIGINS[trick["brain"]]])
+            print(f"Trick:  {trick['name']}: {'; '.join(about)}")
+        elif learned := _learned(trick):
+            print(f"Likes:  {learned}")
+    for name, chain in lesson.routines.items():
+        print(f"Routine: {name}: {', then '.join(chain)}")
+    origin = "" if lesson.tricks else f" ({ORIGINS[tricks[0]['brain']]})"
+    print(f"Brain:  {run.brain_file}{origin}\nWatch:  goodbot play {folder}")
     print(f"Robot:  goodbot export {folder} --to {targets_for(lesson.task)[0].name} --out robot")
     if not lesson.header.minutes:
         print(f"Go on:  goodbot resume {folder}")
+
+
+def _learned(trick: dict[str, Any]) -> str | None:
+    if trick["nothing_fits"]:
+        return "nothing that the learner can express fits the presses"
+    if trick["route"]:
+        return "a route"
+    return f"{trick['words']} ({trick['certainty']:.0%} sure)" if trick["words"] else None
