@@ -11,6 +11,7 @@ from routine_rig import driven_by_c, simulated, teach_routine
 
 import goodbot
 from goodbot import InputError, Lesson
+from goodbot.brains import Trick, Tricks
 from goodbot.learners.live import Belief
 from goodbot.lessons.playing import Player
 from goodbot.studies.exams import completed
@@ -200,6 +201,7 @@ def test_both_buttons_of_a_real_robot_call_for_the_next_trick(tmp_path):
     [
         (("cue", " "), "name"),
         (("cue", "two\nlines"), "one line"),
+        (("cue", None), "expected text"),
         (("cue", "spin", True), "is taken"),
         (("rename", "SPIN"), "is taken"),
         (("chain", "spin", ["spin"]), "is taken"),
@@ -353,3 +355,68 @@ def test_a_later_lead_replaces_a_route_and_undo_brings_it_back():
         brains.append(lesson.brain)
     lesson.undo()
     assert lesson.brain == brains[0] != brains[1]
+
+
+def with_a_route():
+    lesson = Lesson(ROOM, "tamer")
+    lesson.cue("other")
+    lesson.advance(1)
+    lesson.cue("turn", route=True)
+    lesson.lead((0.3, -0.3))
+    lesson.advance(2)
+    lesson.release()
+    lesson.advance(5)
+    return lesson
+
+
+@pytest.mark.parametrize("played", [False, True])
+def test_a_route_is_driven_once_and_in_full_whenever_it_is_called_for_or_set_down(played):
+    lesson = with_a_route()
+    shown = lesson.trace["left_motor"][lesson.trace["led"] > 0].sum()
+    if played:
+        lesson = Lesson(ROOM, Player, start=lesson.brain)
+    lesson.cue("other")
+    lesson.advance(10)
+    for begin in (*[lambda: lesson.cue("turn")] * 2, lambda: lesson.place(1, 0.75, 0)):
+        begin()
+        first = lesson.steps
+        lesson.advance(4)
+        assert lesson.trace["left_motor"][first:].sum() == pytest.approx(shown, abs=0.05)
+
+
+def test_only_leading_teaches_a_route_so_a_keep_cannot_hold_an_empty_one(tmp_path):
+    with Lesson(ROOM, "tamer", out=tmp_path) as lesson:
+        lesson.cue("loop", route=True)
+        lesson.place(1, 0.75, 0, teach=True)
+        lesson.advance(1)
+        lesson.reward()
+        lesson.keep()
+        with pytest.raises(InputError, match="Teach 'loop' before"):
+            lesson.chain("show", ["loop"])
+        lesson.lead((1, 0.5))
+        lesson.advance(1)
+        lesson.release()
+    assert goodbot.load_brain(tmp_path) == lesson.brain
+
+
+def test_a_trick_can_be_renamed_in_capitals_but_not_from_within_a_routine():
+    lesson = with_a_route()
+    lesson.chain("show", ["turn"])
+    lesson.rename("Turn")
+    lesson.rename("Turn")
+    lesson.cue("show")
+    with pytest.raises(InputError, match="routine cannot be renamed"):
+        lesson.rename("finale")
+    assert lesson.routines == {"show": ["Turn"]}
+
+
+def test_the_names_of_a_brain_made_by_hand_are_told_apart_or_refused():
+    def lesson_of(*names):
+        brain = Tricks.of(dict.fromkeys(names, Trick(brain=goodbot.blank_brain(FLOOR))))
+        return Lesson(FLOOR, Player, start=brain)
+
+    (lesson := lesson_of("a", "A")).cue("A")
+    assert lesson.cued == "A"
+    for name in (" a", "a\nb"):
+        with pytest.raises(InputError, match="one line, with no space"):
+            lesson_of(name)

@@ -203,6 +203,8 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         expect_cued("show")
         expect(page.locator("#headline")).to_have_text(f"{MARKUP}, then go to bed")
         expect(page.locator("#badge")).to_have_text(re.compile("Now: "))
+        expect(page.locator("#show")).to_be_disabled()
+        expect(phone.locator("#headline")).to_contain_text("doing the routine “show”")
         page.keyboard.press("2")
         expect_cued(MARKUP)
         phone.get_by_role("button", name="go to bed").tap()
@@ -219,6 +221,35 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         expect(page.locator("#headline")).to_contain_text("the route that you showed")
         assert lesson.routines == {"show": [MARKUP, "go to bed"]}
         assert page.locator("img[src=x]").count() + phone.locator("img").count() == 0
+
+
+def test_steering_shows_a_route_until_it_has_one_and_never_another_trick(visit):
+    lesson = Lesson("playground", Talker)
+    for number in range(15):
+        lesson.cue(f"trick number {number}")
+    lesson.cue("eight", route=True)
+    with served(Classroom(lesson)) as server:
+        start(page := visit(server.link))
+        other_tab, undo = visit(server.link), page.locator("#undo span")
+
+        def expect_showing(tab, is_showing):
+            expect(tab.locator("#show")).to_have_attribute("aria-pressed", json.dumps(is_showing))
+
+        for tab in (page, visit(server.remote_link, **PHONE)):
+            expect(tab.locator("#cues [aria-pressed=true]")).to_be_in_viewport(ratio=0.9)
+        # It is first carried to where there is room.
+        for key in ("m", "Enter"):
+            page.keyboard.press(key)
+        expect(undo).to_have_text("Undo move")
+        expect_showing(other_tab, True)
+        page.keyboard.press("ArrowUp")
+        expect(page.locator("#headline")).to_contain_text("the route that you showed")
+        expect_showing(other_tab, False)
+        expect_showing(page, False)
+        page.keyboard.press("u")
+        expect_showing(page, True)
+        page.keyboard.press("1")
+        expect_showing(page, False)
 
 
 def test_a_finger_scrolls_from_good_and_carries_and_turns_the_robot(visit):

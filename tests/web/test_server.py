@@ -338,3 +338,18 @@ async def test_a_replay_runs_to_its_end_and_takes_no_presses(tmp_path):
         assert "error" in await ask(page, "press", value=1)
         await until(lambda: classroom.over)
         assert (classroom.lesson.signals, classroom.lesson.brain) == (taught.signals, taught.brain)
+
+
+@asynchronous
+async def test_a_new_routine_cannot_take_the_place_of_another():
+    async with served() as (server, classroom, client):
+        page = await start(server, client)
+        await ask(page, "press", value=1)
+        await ask(page, "rename", name="sit")
+        await ask(page, "chain", name="show", tricks=["sit"])
+        assert "error" not in await ask(page, "chain", name="show", tricks=["sit"] * 2)
+        too_long = await ask(page, "chain", name="show", tricks=["sit"] * 13)
+        assert too_long["error"] == "A routine holds at most 12 tricks."
+        await ask(page, "cue", name="sit")
+        assert "is taken" in (await ask(page, "chain", name="Show", tricks=["sit"]))["error"]
+        assert classroom.lesson.routines == {"show": ["sit", "sit"]}

@@ -94,14 +94,16 @@ class Acts(Timeline):
             case events.Cued() if event.route or event.name not in self.trick_set.cues:
                 self.trick_set.check_new(event.name)
                 self.trick_set.check_room(routine=False)
+            case events.Named() if self.routine:
+                raise InputError("A routine cannot be renamed. Call for a trick to rename that.")
             case events.Named():
-                self.trick_set.check_new(event.name)
+                self.trick_set.check_new(event.name, own=self.trick.name)
             case events.Chained():
                 if event.name not in self.trick_set.routines:
                     self.trick_set.check_new(event.name)
                     self.trick_set.check_room(routine=True)
                 for trick in map(self.trick_set.find, event.tricks):
-                    if not (trick.acts or trick.start):
+                    if not trick.is_known:
                         raise InputError(f"Teach {trick.name!r} before it goes into a routine.")
 
     def _check_room(self, event: events.Placed) -> None:
@@ -177,7 +179,9 @@ class Acts(Timeline):
         self.presses.append(press)
         self.rewards += press.value > 0
         _, trick, offset = self._stretch_seen(press.time)
-        undoing: Undoing = [partial(self._unpress, press), self._count(trick or self.trick)]
+        undoing: Undoing = [partial(self._unpress, press)]
+        if not (trick or self.trick).is_route:
+            undoing.append(self._count(trick or self.trick))
         if trick:
             own = Press(press.value, max(0, press.time - offset * self.step_time), press.pace)
             trick.hear(own)
@@ -195,7 +199,7 @@ class Acts(Timeline):
     def _place(self, event: events.Placed) -> Undoing:
         undoing, trick = self._going_back(), self.trick
         self._set_down({event.body or self._label: (event.x, event.y, event.heading)})
-        if event.teach and not self.routine:
+        if event.teach and not (self.routine or trick.is_route):
             step = trick.history.steps
             trick.learner.pointed(step)
             undoing += [partial(trick.learner.forget_pointing, step), self._count(trick)]

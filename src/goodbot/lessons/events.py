@@ -24,8 +24,13 @@ MAX_STEPS_A_LINE = 4096
 ActKind = Literal["press", "lead", "place", "answer", "keep"]
 
 
+def is_one_line(name: str) -> bool:
+    """Whether a name has no line break, and no space at either end."""
+    return name.strip().splitlines() == [name]
+
+
 def _one_line(name: str) -> str:
-    if name.splitlines() != [name]:
+    if not is_one_line(name.strip()):
         raise ValueError("a name is one line")
     return name
 

@@ -12,6 +12,7 @@ from goodbot.errors import InputError, warn
 from goodbot.learners.live import LiveLearner
 from goodbot.learners.live_route import Route
 from goodbot.learners.registry import live_learners
+from goodbot.lessons.events import is_one_line
 from goodbot.lessons.tricks import parts_of
 from goodbot.model import Model
 from goodbot.plugins import name_of, short_name
@@ -66,6 +67,9 @@ def plan_lesson(
     check_tables(task, name, of_task)
 
     first = None if start is None else brain_for(task, start)
+    for cue in first.cue_names if first else []:
+        if not is_one_line(cue):
+            raise InputError(f"rename {cue!r}: a name is one line, with no space at either end")
     earlier = [part.brain for part in parts_of(first).values()] if first else []
     task = _with_teachable_brain(task, name, kind, earlier, asked="brain.kind" in of_task)
     if changed := [key for key in of_task if key.startswith("brain.")]:

@@ -132,7 +132,7 @@ class Timeline(ABC):
         if not (self.real or self.header.hide_pose):
             truth = Excerpt(self.trace, [*self.trace])
             setup = setup._replace(truth=truth, true_readings=lambda: self.signals)
-        return TaughtTrick(name, start, setup, lambda setup: kind(setup, settings))
+        return TaughtTrick(name, start, route, setup, lambda setup: kind(setup, settings))
 
     # The present
 
@@ -272,7 +272,8 @@ class Timeline(ABC):
             self._stretches.append(
                 Stretch(first, trick, first - (trick.history.steps if trick else 0))
             )
-            if trick and trick.history.steps:
+            # A route began again when it was called for, and must not do so a second time.
+            if trick and trick.history.steps and not trick.is_route:
                 trick.learner.placed()
         self.trace.extend(values)
         self._now = values[:, -1].copy()
@@ -337,6 +338,9 @@ class Timeline(ABC):
         self.placements.append(self.steps)
         if poses is None or self._label in poses:
             self.learner.placed()
+            if self.trick.is_route and not self.routine and isinstance(self.learner, Player):
+                # A player chooses only once, so it cannot begin the route again as a learner does.
+                self._load_cued()
 
     # What the log says of the robot and the learners
 

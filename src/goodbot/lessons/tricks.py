@@ -7,7 +7,6 @@ from goodbot.brains import Brain, Trick, Tricks
 from goodbot.brains.tricks import MAX_ROUTINES, MAX_TRICKS
 from goodbot.errors import InputError, unknown
 from goodbot.learners.live import HOLD, LiveLearner, Press, Setup
-from goodbot.learners.live_route import Route
 from goodbot.lessons.events import Believed, Learned
 from goodbot.lessons.excerpt import Excerpt
 from goodbot.lessons.jobs import Job
@@ -27,11 +26,14 @@ class TaughtTrick:
         self,
         name: str | None,
         start: Trick | None,
+        is_route: bool,
         setup: Setup,
         make_learner: Callable[[Setup], LiveLearner],
     ) -> None:
         """The histories of `setup` are excerpts of the lesson's trace."""
         self.name, self.start, self.history = name, start, setup.history
+        self.is_route = is_route
+        """Whether it is learned from leading alone."""
         self._excerpts = [
             each for each in (setup.history, setup.truth) if isinstance(each, Excerpt)
         ]
@@ -55,9 +57,9 @@ class TaughtTrick:
         self.learner = make_learner(setup)
 
     @property
-    def is_route(self) -> bool:
-        """Whether it is learned from leading alone."""
-        return isinstance(self.learner, Route)
+    def is_known(self) -> bool:
+        """Whether it has been taught, in this lesson or an earlier one."""
+        return bool(self.acts or self.start)
 
     @property
     def is_trying(self) -> bool:
@@ -177,6 +179,10 @@ class TrickSet:
 
     def spelling(self, name: str) -> str:
         """A name as it was first written: phones add capitals."""
+        if not isinstance(name, str):
+            raise InputError(f"name: expected text, not {name!r}")
+        if name in self.cues:
+            return name
         return next((cue for cue in self.cues if cue.casefold() == name.strip().casefold()), name)
 
     def find(self, name: str | None) -> TaughtTrick:
@@ -186,9 +192,9 @@ class TrickSet:
                 return trick
         raise InputError(unknown("trick", name, [t.name for t in self.tricks if t.name]))
 
-    def check_new(self, name: str) -> None:
-        """Refuse a name that is taken."""
-        if self.spelling(name) in self.cues:
+    def check_new(self, name: str, own: str | None = None) -> None:
+        """Refuse a name that is taken, unless it is a way to write its taker's `own`."""
+        if self.spelling(name) in set(self.cues) - {own}:
             raise InputError(f"The name {self.spelling(name)!r} is taken.")
 
     def check_room(self, routine: bool) -> None:
@@ -200,7 +206,7 @@ class TrickSet:
 
     def add(self, trick: TaughtTrick) -> None:
         """Add a named trick. One without a name gets one if it knows anything, and else goes."""
-        self.tricks = [each for each in self.tricks if each.name or each.acts or each.start]
+        self.tricks = [each for each in self.tricks if each.name or each.is_known]
         self.tricks.append(trick)
         if self.tricks[0].name is None:
             taken = self.spelling(FIRST_NAME) in self.cues

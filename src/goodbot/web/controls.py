@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from typing import Any
 
+from goodbot.brains.tricks import LONGEST_ROUTINE
 from goodbot.errors import InputError, unknown
 from goodbot.lessons import events
 from goodbot.lessons.folder import kept_name
@@ -101,8 +102,7 @@ class Controls:
             case commands.Name(type="cue"):
                 lesson.cue(command.name)
             case commands.Name():
-                if command.name != lesson.cued:
-                    lesson.rename(command.name)
+                lesson.rename(command.name)
             case commands.Begin():
                 lesson.trick_set.check_new(command.name)
                 lesson.cue(command.name, command.route)
@@ -137,6 +137,11 @@ class Controls:
                 raise InputError("A real robot runs at its own speed.")
             case commands.Name(type="cue") if command.name not in lesson.trick_set.cues:
                 raise InputError(unknown("trick", command.name, lesson.trick_set.cues))
+            case commands.Chain() if len(command.tricks) > LONGEST_ROUTINE:
+                raise InputError(f"A routine holds at most {LONGEST_ROUTINE} tricks.")
+            case commands.Chain():
+                # Only the routine in force is changed, so a new one cannot wipe out another.
+                lesson.trick_set.check_new(command.name, own=lesson.routine)
             case commands.Answer() if command.question != getattr(lesson.question, "words", None):
                 raise InputError("The robot is no longer asking that.")
 

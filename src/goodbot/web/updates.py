@@ -89,11 +89,13 @@ class Updates:
     def cues(self) -> Parts:
         """The tricks and routines, and which is in force."""
         lesson = self.classroom.lesson
+        is_route = lesson.trick.is_route and not lesson.routine
         return {
             "tricks": lesson.tricks,
             "routines": [{"name": name, "tricks": each} for name, each in lesson.routines.items()],
             "cued": lesson.cued,
-            "route": lesson.trick.is_route,
+            "route": is_route,
+            "unshown": is_route and not lesson.trick.is_known,
             "running": lesson.trick_in_routine,
             "done": lesson.routine_done,
         }

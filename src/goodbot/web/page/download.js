@@ -29,7 +29,7 @@ export class Download {
   async #show(choice) {
     const about = await ask(withQuery("program", choice)).catch(({ message }) => ({ problem: message }));
     const { targets = [], to, kept, problem = "", file, steps = [] } = about;
-    const which = kept ? "This is the brain that you last kept." : "This is its best brain so far.";
+    const which = kept ? "This is as you last kept it. To include later teaching, Keep again." : "This is its best brain so far.";
     say(byId("program-note"), this.#isLesson && file ? which : "");
     if (!byId("targets").children.length && targets.length > 1) {
       for (const { name, title } of targets) addButton(byId("targets"), title, () => this.#show({ to: name }));

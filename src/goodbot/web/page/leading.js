@@ -2,6 +2,7 @@
 // That only tests it, unless the person has first said that they want to show it something.
 
 import { poseOf, radiusOf } from "./bodies.js";
+import { routineOf } from "./cues.js";
 import { byId, clamp } from "./dom.js";
 import { Guiding } from "./guiding.js";
 import { radians } from "./robot.js";
@@ -27,6 +28,9 @@ export class Leading {
   #stage;
   #held = new Set();
   #showingTimer;
+  /** Whether this page has steered since showing began. */
+  #hasSteered = false;
+  #cues = {};
 
   constructor(link, stage) {
     this.#link = link;
@@ -47,6 +51,15 @@ export class Leading {
     this.#scene = this.guiding.scene = scene;
   }
 
+  /** Showing is meant for one trick. It is on while a route waits to be shown, and off in a routine. */
+  set cues(cues) {
+    const { cued, unshown } = this.#cues;
+    this.#cues = cues;
+    byId("show").disabled = Boolean(routineOf(cues));
+    const isOwnRoute = this.#hasSteered && !cues.unshown;
+    if (cues.cued !== cued || (cues.unshown !== unshown && !isOwnRoute)) this.show(cues.unshown);
+  }
+
   /** The name of the other body that is being carried, if one is. */
   get carriedName() {
     return this.#stage.carried?.other?.name;
@@ -56,6 +69,7 @@ export class Leading {
   show(isShowing) {
     clearTimeout(this.#showingTimer);
     this.isShowing = isShowing;
+    this.#hasSteered = false;
     byId("show").setAttribute("aria-pressed", isShowing);
   }
 
@@ -85,6 +99,7 @@ export class Leading {
   }
 
   #steer() {
+    this.#hasSteered = true;
     const total = (axis) => [...this.#held].reduce((sum, key) => sum + DIRECTIONS[key][axis], 0);
     this.#link.send("lead", { forward: total(1), left: -total(0), teach: this.isShowing });
   }
@@ -150,7 +165,8 @@ export class Leading {
     const { other, ...pose } = this.#stage.carried;
     this.#link.send("place", other ? { ...pose, body: other.name } : { ...pose, teach: this.isShowing });
     this.#letGo();
-    if (!other) this.show(false);
+    const isRouteStart = this.#cues.route && !this.#hasSteered;
+    if (!other && !isRouteStart) this.show(false);
   }
 
   #letGo() {

@@ -29,7 +29,7 @@ const inside = new Inside();
 const link = new Link(update, showOffline, showAway);
 const download = new Download();
 const leading = new Leading(link, stage);
-const tricks = new Tricks(link, () => leading.show(true));
+const tricks = new Tricks(link);
 const timeline = new Timeline(link);
 const buttons = new Buttons(link, {
   second: () => playback?.time ?? null,
@@ -62,6 +62,7 @@ function update(parts) {
   if (parts.brain) inside.diagram = parts.brain;
   if (parts.chart) showChart();
   if (parts.cues) tricks.show(cues, scene.mode);
+  if (parts.cues && scene.mode === "teach") leading.cues = cues;
   if (now.pace !== before?.pace) choose(byId("pace").children, (choice) => Number(choice.value) === now.pace);
   buttons.show(now);
   showSides(scene, now.bouts, link);
@@ -102,7 +103,7 @@ const TEACHING_KEYS = {
   y: () => buttons.answer(true),
   n: () => buttons.answer(false),
   u: () => buttons.undo(),
-  s: () => leading.show(!leading.isShowing),
+  s: () => byId("show").click(),
   t: () => tricks.newTrick(),
   r: () => tricks.newRoutine(),
   k: keep,

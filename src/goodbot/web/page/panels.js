@@ -2,6 +2,7 @@
 
 import { describePlace, isInClass } from "./ask.js";
 import { headlineOfBouts } from "./bouts.js";
+import { routineOf } from "./cues.js";
 import { add, addButton, byId, choose, minutes, say, spaced } from "./dom.js";
 
 const CERTAINTY = [[0.9, "Sure"], [0.6, "Fairly sure"], [0.25, "Not sure yet"], [0, "Just a guess"]];
@@ -58,7 +59,7 @@ export function showHeadline({ scene, now, cues, training }, signals) {
   // Before the first step, and just after a jump, no rule has been applied yet.
   const rule = now.judged ? scene.rules[signals.rule] : undefined;
   [...byId("rules").children].forEach((item, index) => (item.ariaCurrent = scene.rules[index] === rule));
-  const routine = cues.routines.find(({ name }) => name === cues.cued);
+  const routine = routineOf(cues);
   const belief = routine || now.nothing_fits ? null : now.belief;
   const [label, words] = routine
     ? [`The routine “${routine.name}”`, routine.tricks.join(", then ")]
@@ -78,11 +79,11 @@ export function showHeadline({ scene, now, cues, training }, signals) {
   byId("certainty").style.setProperty("--share", belief.certainty);
 }
 
-function headlineOfLesson(scene, now, { cued, route }) {
+function headlineOfLesson(scene, now, { cued, route, unshown }) {
   if (now.nothing_fits) return ["Nothing that it can do fits your presses", "Try a simpler trick, or show it"];
   if (now.belief) return [cued ? `It thinks “${cued}” means` : "It thinks you want", now.belief.words];
   if (scene.mode === "replay") return ["The lesson again", "Each press comes at the moment that it did"];
-  if (route) return [`The route “${cued}”`, "Show it the way once, by steering"];
+  if (route) return [`The route “${cued}”`, unshown ? "Show it the way once, by steering" : "It repeats the way that it was shown"];
   return [cued ? `Teaching “${cued}”` : "Watch the robot", "Press Good for more of that, Bad for less"];
 }
 
@@ -156,7 +157,8 @@ function badge({ scene, now, cues }, signals, { carriedBy, carriedName, isShowin
   if (carriedName) return [`Moving the ${spaced(carriedName)}`];
   if (carriedBy === "keyboard") return ["Arrows move it, comma and period turn it, Enter sets it down", showing];
   if (carriedBy) return [isShowing ? "Set it down where it should be" : "It faces the way that you pull it", showing];
-  if (isShowing) return [signals.led ? "Showing it what to do" : "Steer it or move it to show what you want", showing];
+  if (isShowing && signals.led) return ["Showing it what to do", showing];
+  if (isShowing) return [cues.route ? "Steer it along the route" : "Steer it or move it to show what you want", showing];
   if (now.paused && now.begun) return [now.over ? "The end" : "Paused"];
   if (signals.led) return [{ play: "You are driving", teach: "Only a test: this teaches nothing", replay: "Being led" }[scene.mode]];
   if (cues.running) return [cues.done ? "The routine is done" : `Now: ${cues.running}`];

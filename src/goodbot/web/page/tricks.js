@@ -1,18 +1,15 @@
 // The card of tricks, and the window in which a trick gets its name or a routine its tricks.
 
-import { namesOf, showCues } from "./cues.js";
+import { namesOf, routineOf, showCues } from "./cues.js";
 import { addButton, byId, say } from "./dom.js";
 
 export class Tricks {
   #link;
-  #onRoute;
   #cues;
   #chain = [];
 
-  /** `onRoute` is called when a trick begins that is to be shown by steering. */
-  constructor(link, onRoute) {
+  constructor(link) {
     this.#link = link;
-    this.#onRoute = onRoute;
     byId("rename").onclick = () => this.#rename();
     byId("new-trick").onclick = () => this.newTrick();
     byId("new-routine").onclick = () => this.newRoutine();
@@ -24,8 +21,8 @@ export class Tricks {
 
   show(cues, mode) {
     this.#cues = cues;
-    showCues(cues, mode === "replay" ? null : (name) => this.#link.send("cue", { name }), true);
     byId("tricks-card").hidden = mode !== "teach" && !cues.tricks.length;
+    showCues(cues, mode === "replay" ? null : (name) => this.#link.send("cue", { name }), true);
     say(byId("tricks-note"), cues.tricks.length ? "" : "name one to call for it later");
     say(byId("rename"), cues.cued ? "Rename" : "Name this one");
     byId("rename").disabled = Boolean(this.#routine);
@@ -57,7 +54,7 @@ export class Tricks {
   }
 
   get #routine() {
-    return this.#cues.routines.find(({ name }) => name === this.#cues.cued);
+    return routineOf(this.#cues);
   }
 
   #setChain(chain) {
@@ -80,10 +77,7 @@ export class Tricks {
       const name = byId("name").value.trim();
       if (!name) onError("Give it a name.");
       else if (chain && !this.#chain.length) onError("Choose at least one trick.");
-      else if (await this.#link.send(...command(name), { onError })) {
-        byId("naming").close();
-        if (byId("route").checked) this.#onRoute();
-      }
+      else if (await this.#link.send(...command(name), { onError })) byId("naming").close();
     };
     byId("naming").showModal();
     byId("name").select();
