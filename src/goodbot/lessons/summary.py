@@ -26,8 +26,7 @@ def summary_of(lesson: Acts) -> dict[str, Any]:
 
 
 def _describe(trick: TaughtTrick, step_time: float) -> dict[str, Any]:
-    """The belief is that of the moment from which the trick's part of `brain.json` dates."""
-    believed = trick.last_kept[1] if trick.kept else trick.believed
+    believed = trick.believed_of_result
     rewards = sum(press.value > 0 for press in trick.presses)
     origin = "best" if trick.acts else "start" if trick.start else "untaught"
     return {

@@ -73,6 +73,11 @@ class TaughtTrick:
         return next(reversed(self.kept.values()))
 
     @property
+    def believed_of_result(self) -> Believed:
+        """The belief at the moment from which its part of `brain.json` dates."""
+        return self.last_kept[1] if self.kept else self.believed
+
+    @property
     def steps_to_tick(self) -> int:
         """0 when the learner's tick is due."""
         return self._next_tick - self.history.steps

@@ -79,6 +79,9 @@ async def test_lessons_are_apart_and_the_teacher_sees_projects_and_pauses_them(r
             await until(lambda: a.clock > stopped and not b.state["now"]["held"])
             assert b.state["now"]["paused"]
 
+            await a.ask("rename", name="sit")
+            await a.ask("begin", name="never taught")
+            assert (await ada.work(hers))["tricks"] == ["sit"]
             await a.ask("keep")
             async with ada.page(work=hers, test=1, room="ready-oval") as test:
                 await until(lambda: "another tab" in a.state.get("ended", ""))
@@ -88,6 +91,7 @@ async def test_lessons_are_apart_and_the_teacher_sees_projects_and_pauses_them(r
                 )
                 await test.start()
             assert (await ada.work(hers))["kept"] == 1
+            assert (await ada.work(hers))["tricks"] == ["sit"]
 
 
 @asynchronous

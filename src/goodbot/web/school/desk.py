@@ -158,14 +158,17 @@ class Desk:
         }
 
     def _describe_lesson(self, number: int) -> dict[str, Any]:
-        is_open = self.view == View(work=number)
-        if is_open or number not in self._lessons:
+        if self.channel and self.view == View(work=number):
+            # Its folder may be half a minute behind.
+            lesson = self.channel.classroom.lesson
+            known = [trick for trick in lesson.trick_set.tricks if trick.is_known]
+            return _learned(len(lesson.kept), [t.name or t.believed_of_result.words for t in known])
+        if number not in self._lessons:
             folder, words = self.workspace.folder_of(number), []
             with suppress(InputError, KeyError):
                 tricks = read_json(folder / SUMMARY_NAME)["tricks"]
-                words = [trick["name"] or trick["words"] for trick in tricks]
-            kept = len(list(folder.glob("kept-*.json")))
-            self._lessons[number] = {"kept": kept, "tricks": list(filter(None, words))}
+                words = [t["name"] or t["words"] for t in tricks if t["brain"] != "untaught"]
+            self._lessons[number] = _learned(len(list(folder.glob("kept-*.json"))), words)
         return self._lessons[number]
 
     # Training
@@ -300,3 +303,8 @@ class Desk:
             clock.cancel()
             await asyncio.to_thread(turns.put_away, channel.classroom.lesson)
         self._lessons.pop(view.work, None)
+
+
+def _learned(keeps: int, tricks: list[str | None]) -> dict[str, Any]:
+    """What a workspace says of a lesson. Each trick is its name, or else the learner's words."""
+    return {"kept": keeps, "tricks": list(filter(None, tricks))}
