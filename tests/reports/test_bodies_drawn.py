@@ -1,13 +1,18 @@
 """Pictures of several bodies, checked by their pixels."""
 
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
 import goodbot
 from goodbot.reports.arena import frame
-from goodbot.reports.behavior import add_behavior
+from goodbot.reports.behavior import add_behavior, draw_run
+from goodbot.reports.drawing import encode
 from goodbot.reports.frames import render_frame
 from goodbot.reports.run import run_page
+from goodbot.reports.task import draw_task
 
 pytestmark = pytest.mark.filterwarnings("error::goodbot.reports.run.ReportWarning")
 
@@ -52,3 +57,27 @@ def test_the_report_of_a_hundred_robots_is_small():
     html = run_page(goodbot.Run(task, "cma", brain, [], None, 0, 0.0), [add_behavior]).html()
     assert html.count("<image") >= 4
     assert len(html) < 1_000_000
+
+
+def _in_a_close_up():
+    """A robot whose ray reaches far past the part of the arena that is drawn."""
+    changes = {
+        "robot.sensors": {"far": {"kind": "range", "reach": 4}},
+        "arena": {"size": [8, 8], "start": {"x": 4, "y": 4, "heading": 0}},
+        "evaluation.arena": None,
+        "objects.ball": {"body": {"radius": 0.1}, "start": {"x": 4, "y": 4.5}},
+        "rules.bump": {"when": "not touching", "reward": 1, "ends": True},
+    }
+    return goodbot.load_task("avoid", changes=changes)
+
+
+def test_a_ray_ends_at_the_edge_of_a_close_up():
+    picture = Image.open(io.BytesIO(encode(draw_task(_in_a_close_up())[:1], "png")))
+    assert np.all(np.array(picture.convert("RGB"))[:, -15:] == 255)
+
+
+def test_a_close_up_animation_is_cropped_and_a_caption_quotes_its_rule():
+    task = _in_a_close_up()
+    run = goodbot.Run(task, "cma", goodbot.blank_brain(task), [], None, 0, 0.0)
+    assert "clip-path: inset(" in run_page(run, [add_behavior]).html()
+    assert draw_run(run)[0].caption.startswith('Ended by the rule "bump" after')

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from goodbot.analysis.bouts import Tally
 from goodbot.analysis.statistics import rounded
-from goodbot.analysis.travels import IDLE
+from goodbot.analysis.travels import IDLE, ending_in_words
 
 _WORDS = {
     "score": ("Score", "{:,.1f}"),
@@ -92,7 +92,7 @@ class Evaluation(NamedTuple):
             if (value := getattr(self, key)) is not None
         ]
         return figures + [
-            Row("endings", f"Episodes: {words}", share, f"{share:.1f}%")
+            Row("endings", f"Episodes: {ending_in_words(words)}", share, f"{share:.1f}%")
             for words, share in (self.endings or {}).items()
         ]
 

@@ -19,6 +19,7 @@ MOST_EPISODES, MOST_STEPS = 200, 2_000_000
 UNDER_WAY = "still under way"
 IDLE = ("circling", "rocking", "standing still")
 """The endings of a robot that is getting nowhere when its time is up."""
+_REACHED, _ENDED_BY = "reached ", "ended by "
 
 
 class Travels(NamedTuple):
@@ -70,8 +71,16 @@ def cause_of_end(task: Task, trace: Trace, episode: int) -> str | None:
     last = {name: trace[name][episode, trace["ended"][episode].argmax()] for name in trace}
     for name, goal in task.goals.items():
         if goal.then == "end" and last["reached"] and last["goal"] == np.float32(goal.value):
-            return f"reached {name}"
-    return f"ended by {list(task.rules)[int(last['rule'])]}"
+            return _REACHED + name
+    return _ENDED_BY + list(task.rules)[int(last["rule"])]
+
+
+def ending_in_words(ending: str) -> str:
+    """A key of `endings` for a reader. A goal or a rule can have any name, such as "won"."""
+    for words, kind in ((_REACHED, "goal"), (_ENDED_BY, "rule")):
+        if ending.startswith(words):
+            return f'{words}the {kind} "{ending.removeprefix(words)}"'
+    return ending
 
 
 def _motions(

@@ -63,10 +63,18 @@ def animate(task: Task, trace: Trace, by_rules: bool = True) -> Markup:
         "animation.html",
         arena=draw_arena(route.layout, view).svg(),
         frame=frame(view),
+        window=None if view == route.layout.bounds else _insets(view),
         parts=[*(("", part) for part in body_outlines(robot.body)), *outlines.items()],
         groups=[_picture(group, view) for group, _ in other_bodies(task.roster)],
         episode=episode,
     )
+
+
+def _insets(view: Bounds) -> str:
+    """The margins around a view, for CSS. The bottom comes first, as the overlay is upside down."""
+    left, bottom, right, top = edges = frame(view)
+    shares = np.abs(np.subtract(view, edges)) / ([right - left, top - bottom] * 2)
+    return " ".join(f"{share:.2%}" for share in np.roll(shares, -1))
 
 
 def _picture(group: BodyGroup, view: Bounds) -> list[Outline]:

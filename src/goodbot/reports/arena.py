@@ -1,6 +1,7 @@
 """An arena seen from above, in meters."""
 
 import math
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from goodbot.tasks.cells import FREE, OCCUPIED, UNKNOWN
 from goodbot.tasks.layout import Bounds, Layout, outline
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 _MARGIN = 10
@@ -67,6 +69,15 @@ def plot_lamps(axes: "Axes", places: Points, size: float = 14) -> None:
     axes.plot(*places.T, "o", color=style.ORANGE, ms=size, mec=(style.YELLOW, 0.6), mew=0.43 * size)
 
 
+def crop(axes: "Axes", artists: Iterable["Artist"], view: Bounds) -> None:
+    """Hide whatever these artists draw outside `view`."""
+    from matplotlib.patches import Polygon
+
+    window = Polygon(rectangle(view), transform=axes.transData)
+    for artist in artists:
+        artist.set(clip_on=True, clip_path=window)
+
+
 def _plot_arena(axes: "Axes", layout: Layout, view: Bounds) -> None:
     from matplotlib.patches import Polygon
 
@@ -75,14 +86,12 @@ def _plot_arena(axes: "Axes", layout: Layout, view: Bounds) -> None:
     plot_polygons(axes, layout.solids, color=style.GRAY, linewidth=0)
     _plot_walls(axes, layout)
     _plot_places(axes, layout, np.ptp(frame(view)[::2]) / style.WIDTH)
-    window = Polygon(rectangle(view), fill=False, color=style.SILVER, linestyle="--")
-    window.set_transform(axes.transData)
-    for artist in set(axes.get_children()) - before:
+    added = set(axes.get_children()) - before
+    for artist in added:
         artist.set_zorder(artist.get_zorder() / 10)
-        if view != layout.bounds:
-            artist.set(clip_on=True, clip_path=window)
     if view != layout.bounds:
-        axes.add_patch(window)
+        crop(axes, added, view)
+        axes.add_patch(Polygon(rectangle(view), fill=False, color=style.SILVER, linestyle="--"))
     show_plane(axes, frame(view))
     _plot_scale(axes, view)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from goodbot.analysis.evaluation import evaluation_task
 from goodbot.analysis.sparring import against_each, self_plays
-from goodbot.analysis.travels import cause_of_end
+from goodbot.analysis.travels import cause_of_end, ending_in_words
 from goodbot.brains import Brain
 from goodbot.reports import style
 from goodbot.reports.animation import animate, animation_signals
@@ -109,7 +109,8 @@ def _caption(task: Task, trace: Trace, episode: int) -> str:
     steps = np.count_nonzero(trace["alive"][episode])
     seconds = f"{steps * task.robot.step_time:.4g} s"
     if ending := cause_of_end(task, trace, episode):
-        return f"{ending[0].upper()}{ending[1:]} after {seconds}."
+        words = ending_in_words(ending)
+        return f"{words[0].upper()}{words[1:]} after {seconds}."
     goals = f" Goals reached: {np.count_nonzero(trace['reached'][episode])}." if task.goals else ""
     return f"{seconds} from its start.{goals}"
 

@@ -8,7 +8,7 @@ from goodbot.analysis.traces import body_poses, pose_names
 from goodbot.brains import blank_brain
 from goodbot.errors import InputError
 from goodbot.reports import style
-from goodbot.reports.arena import draw_arena, point_size
+from goodbot.reports.arena import crop, draw_arena, point_size
 from goodbot.reports.bodies import bodies_key, color_of, plot_bodies
 from goodbot.reports.drawing import Drawing
 from goodbot.reports.paths import view_around
@@ -38,17 +38,16 @@ def draw_task(task: Task) -> list[Drawing]:
 
 
 def _draw_starts(task: Task, name: str) -> Drawing:
-    arena, robot, ranges = draw_arena(task.layouts[0]), task.robot, beams(task.robot)
+    layout, robot, ranges = task.layouts[0], task.robot, beams(task.robot)
     roster, signals = task.roster, [*pose_names(task), *ranges]
     try:
         trace = record(task, blank_brain(task), SHOWN_STARTS, 1, signals=signals)
     except InputError as error:
         # A picture is the best help in mending an arena where the robot cannot start.
-        return arena.captioned(f"{name} {str(error).partition(';')[0]}")
+        return draw_arena(layout).captioned(f"{name} {str(error).partition(';')[0]}")
     worlds = body_poses(task, trace, slice(None))[:, 0]
     poses = worlds[:, 0]
-    if len(roster) > 1:
-        arena = draw_arena(task.layouts[0], view_around(task.layouts[0], roster, worlds))
+    view = view_around(layout, roster, worlds) if len(roster) > 1 else layout.bounds
     # The start nearest the middle of them all hides the least.
     chosen = np.abs(poses[:, :2] - poses[:, :2].mean(axis=0)).sum(axis=1).argmin()
     reaches = {beam: float(trace.start[beam][chosen]) for beam in ranges}
@@ -61,7 +60,11 @@ def _draw_starts(task: Task, name: str) -> Drawing:
         plot_bodies(axes, roster, worlds[chosen])
         if robot.body.outer_radius < 3 * point_size(axes):
             axes.plot(*poses[chosen, :2], "o", color=style.BLUE, markersize=14, alpha=0.25)
+        before = set(axes.patches)
         plot_robot(axes, robot, poses[chosen], reaches)
+        if view != layout.bounds:
+            crop(axes, set(axes.patches) - before, view)
 
     key = "Dots are starts." if has_dots else ""
-    return arena.under(plot).captioned(" ".join(filter(None, [name, key, bodies_key(roster)])))
+    caption = " ".join(filter(None, [name, key, bodies_key(roster)]))
+    return draw_arena(layout, view).under(plot).captioned(caption)
