@@ -3,6 +3,7 @@ import pickle
 import shutil
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,44 @@ def test_a_setting_that_only_multiplies_the_score_does_not_win(grid):
     assert result.trials[0]["score"] != pytest.approx(result.trials[2]["score"], rel=0.2)
     assert not first["best"] and not second["best"]
     assert "Every score is measured with the episodes and rules of" in result.page.summary
+
+
+def test_a_signal_is_put_on_one_scale_unless_the_brain_reads_it():
+    settings = {"reward_rate": 0, "punish_rate": 0, "max_actions": 1000}
+    settings["rules.right_way.reward"] = "2 * prize"
+    grid = {"signals.prize": ["5", "500"]}
+    first, second = goodbot.sweep("carbot", grid, 1, settings=settings).trials
+    assert first["score"] == second["common_score"] < second["score"]
+    settings["brain.inputs"] = ["light_left", "prize"]
+    _, second = goodbot.sweep("carbot", grid, 1, settings=settings).trials
+    assert second["common_score"] == second["score"]
+
+
+def test_a_tasks_own_measures_are_compared_without_a_winner(tmp_path):
+    own = {"lasted": "sum(1)", "score": "last(7)"}
+    settings = {"generations": 1, "evaluation.measures": own}
+    grid = {"episode.steps": [20, 30]}
+    result = goodbot.sweep("avoid", grid, 1, settings=settings, measure="lasted", out=tmp_path)
+    assert [(c["lasted"], c["own_score"], c["best"]) for c in result.cells] == [
+        (20, 7, False),
+        (30, 7, False),
+    ]
+    assert "highest for episode.steps=30, and lowest for episode.steps=20" in result.page.summary
+    assert goodbot.resume_sweep(tmp_path).trials == result.trials
+
+
+def test_a_best_mean_of_only_some_trials_says_so():
+    swept = goodbot.sweep(
+        "carbot", {"condition": [None, "nogoal"]}, 2, settings={"max_actions": 1000}
+    )
+    for trial, lap_time in zip(swept.combinations[0].trials, [9.0, None], strict=True):
+        trial["lap_time"] = lap_time
+    laps = replace(
+        swept,
+        plan=swept.plan.model_copy(update={"measure": "lap_time"}),
+        combinations=[replace(each) for each in swept.combinations],
+    )
+    assert "that of condition=none. Only 1 of its 2 trials have a lap time." in laps.page.summary
 
 
 def test_a_sweep_marks_the_best_and_owns_up_to_unequal_budgets():

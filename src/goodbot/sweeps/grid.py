@@ -53,6 +53,8 @@ def _axis(key: str, given: Iterable[Any]) -> list[Any]:
 
 def value_text(value: object) -> str:
     """One of a grid's values, as a person would type it."""
+    if value is None:
+        return "none"
     if isinstance(value, type):
         return value.__name__
     return value if isinstance(value, str) else json.dumps(value, default=str)

@@ -8,9 +8,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from goodbot.analysis.evaluation import evaluation_task
-from goodbot.analysis.sparring import against_each
-from goodbot.analysis.travels import has_course
 from goodbot.errors import InputError
 from goodbot.files import read_files, replacing, write_text
 from goodbot.learners.registry import LEARNERS
@@ -21,26 +18,13 @@ from goodbot.runs.header import TrainingHeader
 from goodbot.runs.loop import Training
 from goodbot.runs.training import prepare
 from goodbot.sweeps.grid import MAX_POINTS, point_label, value_text
+from goodbot.sweeps.measures import check_measure
 from goodbot.tasks import Task
 from goodbot.tasks.bundling import bundle
 from goodbot.tasks.loading import as_task
 from goodbot.tasks.paths import without_folders
 
 MAX_TRIALS = 100_000
-
-Measure = Literal[
-    "score",
-    "punished_percent",
-    "steps_to_goal",
-    "reached_percent",
-    "finished_percent",
-    "lap_time",
-    "win_percent",
-    "distance",
-    "idle_percent",
-    "converged_percent",
-    "actions",
-]
 
 Files = dict[str, bytes]
 """The content of files, by their paths in a sweep's folder."""
@@ -67,7 +51,7 @@ class Plan(Model):
     """The first seed."""
     seeds: int = Field(ge=1, le=MAX_TRIALS)
     """How many seeds each point is trained with."""
-    measure: Measure
+    measure: str
     """What the plot shows."""
     points: list[Point] = Field([], max_length=MAX_POINTS)
     versions: dict[str, str] = {}
@@ -100,12 +84,7 @@ def plan_points(
         for number, values in enumerate(points, 1):
             training = _prepared(task, values, settings, learners, options)
             own = training.problem.task
-            if measure in ("steps_to_goal", "reached_percent") and not own.goals:
-                raise InputError(f"measure: {own.name} has no [goals], and so no {measure}")
-            if measure in ("finished_percent", "lap_time") and not has_course(evaluation_task(own)):
-                raise InputError(f"measure: {own.name} has no line to follow, and so no {measure}")
-            if measure == "win_percent" and not against_each(own):
-                raise InputError(f"measure: {own.name} has no bouts, and so no {measure}")
+            check_measure(measure, own)
             has_criterion |= training.learner.has_criterion
             # Points that name the same maps share one copy of them.
             maps = repr([a and a.files for a in [*own.arenas, own.evaluation.arena]])

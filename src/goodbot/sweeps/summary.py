@@ -1,11 +1,10 @@
 """A sweep's results: each combination's means, on one scale, and the report that compares them."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from goodbot.analysis.statistics import (
     Interval,
@@ -22,6 +21,7 @@ from goodbot.reports.origin import describe_options, without_folder
 from goodbot.reports.page import Page, flattened, heading
 from goodbot.runs.folder import write_csv
 from goodbot.sweeps.grid import point_label, value_text
+from goodbot.sweeps.measures import Measure, measures_of
 from goodbot.sweeps.plan import Plan
 from goodbot.tasks import Task
 
@@ -31,35 +31,13 @@ UNEQUAL = 1.25
 """A combination that takes this many times another's actions has had an advantage."""
 
 
-class Measure(NamedTuple):
-    """A figure that each trial has: its possible values, and which way is better."""
-
-    least: float = -math.inf
-    most: float = math.inf
-    higher_is_better: bool = True
-
-
-MEASURES = {
-    "score": Measure(),
-    "punished_percent": Measure(0, 100, higher_is_better=False),
-    "steps_to_goal": Measure(0, higher_is_better=False),
-    "reached_percent": Measure(0, 100),
-    "finished_percent": Measure(0, 100),
-    "lap_time": Measure(0, higher_is_better=False),
-    "win_percent": Measure(0, 100),
-    "distance": Measure(0),
-    "idle_percent": Measure(0, 100, higher_is_better=False),
-    "converged_percent": Measure(0, 100),
-    "actions": Measure(0, higher_is_better=False),
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Combination:
     """One point of the grid, with its trials."""
 
     values: dict[str, Any]
     trials: list[dict[str, Any]]
+    measures: dict[str, Measure]
 
     @property
     def label(self) -> str:
@@ -69,7 +47,7 @@ class Combination:
     @property
     def columns(self) -> dict[str, Any]:
         """Its values for a table, in which a learner's setting may have the name of a figure."""
-        taken = {*MEASURES, *self.trials[0], "best"}
+        taken = {*self.measures, *self.trials[0], "best"}
         return {f"{key} (set)" if key in taken else key: v for key, v in self.values.items()}
 
     def sample(self, measure: str) -> list[float | None]:
@@ -82,7 +60,7 @@ class Combination:
         """The mean of each measure."""
         means = {
             name: mean_interval(self.sample(name)).within(measure.least, measure.most)
-            for name, measure in MEASURES.items()
+            for name, measure in self.measures.items()
         }
         flags = [flag for flag in self.sample("converged_percent") if flag is not None]
         return means | {"converged_percent": percent_interval(flags)}
@@ -117,13 +95,15 @@ class Sweep:
 
     @cached_property
     def ranking(self) -> list[Combination]:
-        """The combinations that have a figure for `measure`, best first."""
+        """The combinations that have a figure for `measure`, best or else highest first."""
         known = [each for each in self.combinations if each.means[self.measure].trials]
-        return sorted(known, key=self._mean, reverse=MEASURES[self.measure].higher_is_better)
+        return sorted(known, key=self._mean, reverse=self._higher_is_better is not False)
 
     @cached_property
     def best(self) -> list[Combination]:
-        """Those with the best mean, unless every combination has it."""
+        """Those with the best mean, unless all have it, or neither way is known to be better."""
+        if self._higher_is_better is None:
+            return []
         tied = [each for each in self.ranking if self._mean(each) == self._mean(self.ranking[0])]
         return tied if len(tied) < len(self.combinations) else []
 
@@ -143,7 +123,8 @@ class Sweep:
         order = list(dict.fromkeys(groups))
         colors = [style.series_color(order.index(group)) for group in groups]
         rows = {self.label(each): each.means[self.measure] for each in shown}
-        which = f"The best {len(shown)} means" if len(shown) < len(self.combinations) else "Means"
+        top = "highest" if self._higher_is_better is None else "best"
+        which = f"The {top} {len(shown)} means" if len(shown) < len(self.combinations) else "Means"
         chart = interval_chart(rows, heading(self.measure), colors=colors)
         return chart.captioned(f"{which}, with their 95% confidence intervals.")
 
@@ -155,6 +136,11 @@ class Sweep:
         elif self.best:
             more = f", tied with {len(self.best) - 1} more" if len(self.best) > 1 else ""
             yield f"The best mean {name} is that of {self.best[0].label}{more}."
+        elif self._mean(high := self.ranking[0]) > self._mean(low := self.ranking[-1]):
+            yield f"The mean {name} is highest for {high.label}, and lowest for {low.label}."
+        for each in self.best[:1]:
+            if (known := each.means[self.measure].trials) < len(each.trials):
+                yield f"Only {known} of its {len(each.trials)} trials have a {name}."
         if len(self.best) == 1 and len(self.ranking) > 1:
             first, second = self.ranking[:2]
             lead = mean_difference(first.sample(self.measure), second.sample(self.measure))
@@ -180,7 +166,9 @@ class Sweep:
             + (f" They share these options: {options}" if options else "")
         )
         page.figure(self.plot)
-        shown = [key for key in MEASURES if any(c.means[key].trials for c in self.combinations)]
+        shown = [
+            key for key in first.measures if any(c.means[key].trials for c in self.combinations)
+        ]
         untrained = mean_interval(first.sample("untrained_score"))
         caption = (
             "Under each mean is its interval. Distance is in meters an episode. Idle episodes end"
@@ -203,6 +191,10 @@ class Sweep:
             )
         return page
 
+    @property
+    def _higher_is_better(self) -> bool | None:
+        return self.combinations[0].measures[self.measure].higher_is_better
+
     def _mean(self, combination: Combination) -> float:
         return combination.means[self.measure].mean
 
@@ -221,7 +213,8 @@ def summarize(
     if len(set(map(point_label, shown))) < len(shown):
         # Files of one name came from different folders.
         shown = [{"number": number, **values} for number, values in enumerate(shown, 1)]
-    combinations = [Combination(values, []) for values in shown]
+    measures = measures_of(tasks)
+    combinations = [Combination(values, [], measures) for values in shown]
     for name, (index, seed) in plan.trials.items():
         trial = {"seed": seed, **results[name]}
         # A trial that was logged without a common score is brought to the first task's starts.

@@ -20,6 +20,7 @@ from goodbot.runs.folder import RunFolder
 from goodbot.runs.run import former_verdict
 from goodbot.sweeps.cluster import connected, run_on_cluster
 from goodbot.sweeps.grid import Grid, grid_points, value_text
+from goodbot.sweeps.measures import check_measure
 from goodbot.sweeps.plan import Plan, plan_points, write_files
 from goodbot.sweeps.summary import Sweep, summarize
 from goodbot.sweeps.trial import TrialInputs, run_trial, tasks_of
@@ -96,7 +97,7 @@ def resume_sweep(
     Learners and a reward of your own have to be given again: a folder never makes us run Python.
     """
     folder = RunFolder(out)
-    plan = Plan.parse(folder.details(), folder.path / "run.json")
+    plan = Plan.parse(folder.to_resume("sweep"), folder.path / "run.json")
     if not plan.points:
         raise InputError(f"{folder.path / 'run.json'}: points: there are none")
     given = [learner] if isinstance(learner, str | type) else list(learner or ())
@@ -107,7 +108,7 @@ def resume_sweep(
     with ExitStack() as stack:
         stack.enter_context(folder)
         for point in plan.points:
-            load_task(folder.path / point.task)
+            check_measure(plan.measure, load_task(folder.path / point.task))
         inputs = TrialInputs(plan.points, read_files(folder.path, "tasks"), learners, reward)
         workers = _workers(stack, inputs, threads, scheduler)
         return _finish(plan, plan.trials, inputs, workers, folder.path, progress)

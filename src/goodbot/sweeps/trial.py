@@ -4,6 +4,7 @@ import functools
 import tempfile
 import threading
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -17,8 +18,10 @@ from goodbot.learners.registry import find_learner
 from goodbot.plugins import MAX_SOURCE_SIZE, file_of, load_from_file, modules_in, short_name
 from goodbot.runs.loop import Training
 from goodbot.sweeps.grid import point_label
+from goodbot.sweeps.measures import own_column
 from goodbot.sweeps.plan import Files, Point, write_files
 from goodbot.tasks import Task, load_task
+from goodbot.tasks.formulas import signals_in
 from goodbot.tasks.loading import build_task
 
 
@@ -118,6 +121,7 @@ def run_trial(index: int, seed: int, inputs: TrialInputs) -> dict[str, Any]:
     # A trial is a row of a table, which has no room for figures that are tables themselves.
     tables = "endings", "robustness", "wins", "draws", "losses", "measures"
     figures = {key: value for key, value in result._asdict().items() if key not in tables}
+    figures |= {own_column(name): value for name, value in (result.measures or {}).items()}
     spent = {"converged": run.converged, "actions": run.actions, "seconds": run.seconds}
     return {**figures, "common_score": common_score, **spent}
 
@@ -125,9 +129,38 @@ def run_trial(index: int, seed: int, inputs: TrialInputs) -> dict[str, Any]:
 def _on_the_scale_of(first: Task, task: Task) -> Task | None:
     """The task with the first point's rules, starts and seconds. None if it has those already."""
     steps = max(1, round(first.episode.steps * first.robot.step_time / task.robot.step_time))
-    starts = first.episode.starts
-    if (task.rules, task.episode.starts, task.episode.steps) == (first.rules, starts, steps):
+    starts, signals = first.episode.starts, task.signals | _scoring_signals(first, task)
+    own = task.rules, task.signals, task.episode.starts, task.episode.steps
+    if own == (first.rules, signals, starts, steps):
         return None
     content = task.model_dump(exclude_unset=True) | first.model_dump(include={"rules"})
     changes = {"episode.starts": starts, "episode.steps": steps}
-    return build_task(content, task.name, task.folder, changes)
+    return build_task(content | {"signals": signals}, task.name, task.folder, changes)
+
+
+def _scoring_signals(first: Task, task: Task) -> dict[str, str]:
+    """Those of the first task's signals that are only parts of its rules, such as a weight.
+
+    One that also steers the robot stays as it was in training, and so does one that reads
+    something else in the two tasks.
+    """
+    parts = (part for rule in first.rules.values() for part in (rule.when, rule.reward))
+    scoring = _read_by(first, (part for part in parts if isinstance(part, str)))
+    steering = [reflex.when for reflex in task.robot.reflexes.values()]
+    steering += [*task.inputs, *(goal.reached for goal in task.goals.values())]
+    names = (scoring - _read_by(task, steering)) & task.signals.keys()
+    return {
+        name: formula
+        for name, formula in first.signals.items()
+        if name in names and set(signals_in(formula)) == set(signals_in(task.signals[name]))
+    }
+
+
+def _read_by(task: Task, formulas: Iterable[str]) -> set[str]:
+    """The signals that these formulas depend on, however far removed."""
+    found, waiting = set[str](), list(formulas)
+    while waiting:
+        new = set(signals_in(waiting.pop())) - found
+        found |= new
+        waiting += [formula for name, formula in task.own_formulas.items() if name in new]
+    return found
