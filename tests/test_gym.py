@@ -213,3 +213,17 @@ def test_the_opponent_is_a_script_or_a_brain(tmp_path):
 def test_an_opponent_that_cannot_be_had_is_refused(task, message):
     with pytest.raises(InputError, match=f"opponent: .*{message}"):
         goodbot.gym.RobotEnv(task, opponent="chrage")
+
+
+def test_a_changed_task_is_registered_under_a_name_of_its_own():
+    task = goodbot.load_task("avoid").changed({"episode.steps": 2})
+    with pytest.raises(InputError, match="give another as name="):
+        goodbot.gym.register(task)
+    env = gymnasium.make(goodbot.gym.register(task, "brief"))
+    env.reset(seed=0)
+    assert [env.step([0, 0])[3] for _ in range(2)] == [False, True]
+
+
+def test_an_opponent_that_is_no_brain_is_refused():
+    with pytest.raises(InputError, match=r"such as run\.brain"):
+        goodbot.gym.RobotEnv("sumo", opponent=3)

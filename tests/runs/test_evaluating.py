@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 import goodbot
 from goodbot.cli import app
+from goodbot.errors import InputWarning
 
 pytestmark = pytest.mark.filterwarnings("error::goodbot.errors.InputWarning")
 
@@ -55,3 +56,27 @@ def test_a_brains_file_is_measured_in_the_task_beside_it(tmp_path):
     goodbot.load_brain(BY_A_PERSON).save(tmp_path / "alone.json")
     with pytest.raises(goodbot.InputError, match="add --task"):
         evaluate(tmp_path / "alone.json")
+
+
+def test_a_run_says_when_it_is_scored_without_its_python_reward(tmp_path):
+    def fast(signals):
+        return signals["speed"]
+
+    trained = goodbot.train("avoid", reward=fast, settings={"generations": 1}, out=tmp_path)
+    run = goodbot.load_run(tmp_path)
+    with pytest.warns(InputWarning, match="trained on fast, but this score is by the task's rules"):
+        assert run.evaluate() == run.evaluate(run.task)
+    assert run.evaluation.score == trained.evaluation.score
+    assert goodbot.load_run(tmp_path, fast).evaluate() == trained.evaluate()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--task", "avoid"], "the brain reads .* which avoid does not have"),
+        (["--set", "self_play.season=3"], "no effect on an evaluation"),
+    ],
+)
+def test_an_evaluation_that_cannot_be_as_asked_is_refused(arguments, message):
+    with pytest.raises(goodbot.InputError, match=message):
+        evaluate(BY_A_PERSON, *arguments)

@@ -42,7 +42,7 @@ def against(task: Task, opponent: Brain | str | Path) -> Task:
         raise InputError(f"opponent: {task.name} has no opponent under [others]; leave it out")
     if isinstance(opponent, str) and opponent in task.scripts:
         return _driven(task, script=opponent)
-    if not (isinstance(opponent, Brain) or Path(opponent).exists()):
+    if isinstance(opponent, str | Path) and not Path(opponent).exists():
         raise InputError(f"opponent: {unknown('script, run or brain', opponent, task.scripts)}")
     return _driven(task, brain=brain_for(task.seen_by(taken[0]), opponent))
 

@@ -17,6 +17,7 @@ from goodbot.brains.wrestler import Wrestler
 from goodbot.errors import InputError, unknown
 from goodbot.files import read_json
 from goodbot.tasks import Task
+from goodbot.tasks.loading import as_task
 
 __all__ = [
     "KINDS",
@@ -57,8 +58,9 @@ def planned_kind(task: Task) -> type[Brain]:
     return KINDS[task.brain.kind]
 
 
-def blank_brain(task: Task) -> Brain:
+def blank_brain(task: Task | str | Path) -> Brain:
     """A brain of the shape that the task's `[brain]` asks for. Fill it with `with_genome`."""
+    task = as_task(task)
     return planned_kind(task).blank(task)
 
 

@@ -83,7 +83,10 @@ def chosen_settings(settings: list[str] | None, brain: str | None) -> dict[str, 
     """Those of --set, with --brain as one of them."""
     from goodbot.tasks.loading import parse_settings
 
-    return ({"brain.kind": brain} if brain else {}) | parse_settings(settings or [])
+    chosen = parse_settings(settings or [])
+    if brain and chosen.get("brain.kind", brain) != brain:
+        raise InputError(f"--brain {brain}: --set brain.kind names another; leave one of them out")
+    return ({"brain.kind": brain} if brain else {}) | chosen
 
 
 def other_task(

@@ -8,7 +8,7 @@ from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Json, TaskSettings, print_json
+from goodbot.cli.common import Condition, Json, TaskSettings, is_brain_file, print_json
 from goodbot.errors import InputError, unknown, warn
 
 KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -45,6 +45,8 @@ def show(
     from goodbot.tasks.layout import is_map, load_map
     from goodbot.tasks.loading import built_in, load_task, parse_settings
 
+    if is_brain_file(source):
+        raise InputError(f"{source}: a brain's file has no arena to draw; give its run folder")
     is_run = Path(source).is_dir()
     if is_run and source in built_in():
         is_run = False

@@ -181,7 +181,7 @@ def _own_reward(folder: Path, name: str | None) -> "Reward | None":
 
 def _for_evaluation(changes: dict[str, Any]) -> dict[str, Any]:
     tables = {key.partition(".")[0] for key in changes}
-    for table in tables & {"learner", "learners", "conditions", "published"}:
+    for table in tables & {"learner", "learners", "conditions", "published", "self_play"}:
         raise InputError(f"--set {table}: this has no effect on an evaluation; leave it out")
     if tables & {"arena", "arenas"} and not any(k.startswith("evaluation.arena") for k in changes):
         # Whoever changes the room means to measure in it.
@@ -193,9 +193,9 @@ def _check_changes(task: "Task", brain: "Brain", changes: dict[str, Any]) -> Non
     from goodbot.analysis.evaluation import check_evaluation
     from goodbot.brains.fitting import brain_for, check_settings, check_shape
 
-    tables = {key.partition(".")[0] for key in changes}
+    tables, brain = {key.partition(".")[0] for key in changes}, brain_for(task, brain)
     if tables & {"brain", "robot"} and changes.keys() != {"brain.muted"}:
-        check_shape(task, brain_for(task, brain), changes)
+        check_shape(task, brain, changes)
         check_settings(task, changes)
     check_evaluation(task, brain, changes)
 

@@ -9,24 +9,32 @@ from pathlib import Path
 
 import gymnasium
 
+from goodbot.errors import InputError
+from goodbot.gym.interface import task_of
 from goodbot.gym.single import RobotEnv
 from goodbot.gym.vector import RobotVectorEnv
-from goodbot.tasks import built_in, load_task
+from goodbot.tasks import Task, built_in
 
 __all__ = ["RobotEnv", "RobotVectorEnv", "register"]
 
 
-def register(task: str | Path, name: str | None = None, condition: str | None = None) -> str:
-    """Register a built-in task or a TOML file, and return its id, such as "goodbot/carbot-v0"."""
-    name = name or "-".join(filter(None, [Path(task).stem, condition]))
+def register(task: Task | str | Path, name: str | None = None, condition: str | None = None) -> str:
+    """Register a task, a built-in name or a TOML file. Returns its id, as "goodbot/carbot-v0"."""
+    steps = task_of(task, condition).episode.steps
+    if isinstance(task, Task):
+        if not name and task.name in built_in():
+            raise InputError(f"name: {task.name} is that of a built-in task; give another as name=")
+        stem = task.name
+    else:
+        stem, task = Path(task).stem, task if task in built_in() else str(Path(task).resolve())
+    name = name or "-".join(filter(None, [stem, condition]))
     identifier = "goodbot/" + re.sub(r"[^\w.-]+", "-", name) + "-v0"
-    source = task if task in built_in() else str(Path(task).resolve())
     gymnasium.register(
         identifier,
         entry_point="goodbot.gym:RobotEnv",
         vector_entry_point="goodbot.gym:RobotVectorEnv",
-        max_episode_steps=load_task(task, condition).episode.steps,
-        kwargs={"task": source, "condition": condition},
+        max_episode_steps=steps,
+        kwargs={"task": task, "condition": condition},
     )
     return identifier
 

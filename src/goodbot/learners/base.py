@@ -43,23 +43,30 @@ class Learner(ABC):
     """Whether it has met its criterion, which ends the run."""
 
     def __init__(self, problem: Problem, settings: Any = None) -> None:
-        brain = problem.brain
-        if not self._can_train(brain):
-            kinds = self.brains or kinds_with(*self.needs)
-            why = "" if self.brains else f", since it needs them {' and '.join(self.needs)}"
-            offered = sorted(kinds, key=lambda kind: kind != "elman")
-            other_brain = f"--brain {offered[0]} or " if kinds and problem.start is None else ""
-            raise InputError(
-                f"this learner trains {', '.join(kinds)} brains and not {brain.kind} ones{why};"
-                f" use {other_brain}another --learner"
-            )
+        self.check_brain(problem)
         self.problem, self.settings = problem, settings or self.Settings()
         self.random = problem.generator("learner")
         self.best = problem.first_genomes(1)[0]
         self.begin()
 
-    def _can_train(self, brain: Brain) -> bool:
-        return brain.kind in self.brains if self.brains else brain.can(*self.needs)
+    @classmethod
+    def can_train(cls, brain: Brain) -> bool:
+        """Whether it takes a brain of this kind."""
+        return brain.kind in cls.brains if cls.brains else brain.can(*cls.needs)
+
+    @classmethod
+    def check_brain(cls, problem: Problem, able: Sequence[str] = ()) -> None:
+        """Refuse a brain that it cannot train. `able` names the learners to suggest instead."""
+        if cls.can_train(problem.brain):
+            return
+        kinds = cls.brains or kinds_with(*cls.needs)
+        offered = sorted(kinds, key=lambda kind: kind != "elman")
+        other_brain = f"--brain {offered[0]} or " if kinds and problem.start is None else ""
+        other_learner = f"--learner {able[0]}" if able else "another --learner"
+        raise InputError(
+            f"this learner trains {', '.join(kinds)} brains and not {problem.brain.kind} ones;"
+            f" use {other_brain}{other_learner}"
+        )
 
     def begin(self) -> None:  # noqa: B027
         """Set up the first state. Refuse here, with an InputError, what it cannot train."""

@@ -121,8 +121,9 @@ class Cma(PopulationLearner):
     plateaus: int = 0
     """Refining searches that have ended on a plateau."""
 
-    def _can_train(self, brain: Brain) -> bool:
-        return isinstance(brain, LineFollower | Wrestler) or super()._can_train(brain)
+    @classmethod
+    def can_train(cls, brain: Brain) -> bool:
+        return isinstance(brain, LineFollower | Wrestler) or super().can_train(brain)
 
     def begin(self) -> None:
         settings = self.settings
@@ -211,7 +212,10 @@ class Cma(PopulationLearner):
         if self.settings.guessing and not self._guesses:
             unused["guessing"] = "unless the brain is a new line follower"
         if self.settings.symmetric and not self._coordinates.symmetry:
-            unused["symmetric"] = "unless a behaviors brain reads symmetrical sensors"
+            unused["symmetric"] = (
+                "unless a behaviors brain reads symmetrical sensors, and brain.hidden gives each"
+                " a behavior"
+            )
         return unused
 
     def advance(self) -> dict[str, float]:

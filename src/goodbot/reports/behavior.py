@@ -107,7 +107,7 @@ def _picks(task: Task, brain: Brain) -> bool:
 
 def _caption(task: Task, trace: Trace, episode: int) -> str:
     steps = np.count_nonzero(trace["alive"][episode])
-    seconds = f"{steps * task.robot.step_time:.4g} s"
+    seconds = f"{steps * task.robot.step_time:.4g}\N{NO-BREAK SPACE}s"
     if ending := cause_of_end(task, trace, episode):
         words = ending_in_words(ending)
         return f"{words[0].upper()}{words[1:]} after {seconds}."

@@ -61,7 +61,8 @@ def encode(drawings: Sequence[Drawing], kind: str, dpi: float = 144) -> bytes:
 
     columns = min(2, len(drawings))
     rows = [drawings[first : first + columns] for first in range(0, len(drawings), columns)]
-    heights = [max(each.height + _caption_height(each) for each in row) for row in rows]
+    captions = [max(map(_caption_height, row)) for row in rows]
+    heights = [max(each.height for each in row) + captions[n] for n, row in enumerate(rows)]
     width, height, file = columns * max(each.width for each in drawings), sum(heights), io.BytesIO()
     with _lock, style.context(["default", RC_PARAMS]), warnings.catch_warnings():
         if kind == "svg":
@@ -70,7 +71,7 @@ def encode(drawings: Sequence[Drawing], kind: str, dpi: float = 144) -> bytes:
         figure = Figure((width / 72, height / 72))
         for index, drawing in enumerate(drawings):
             row, column = divmod(index, columns)
-            top = 1 - (sum(heights[:row]) + _caption_height(drawing)) / height
+            top = 1 - (sum(heights[:row]) + captions[row]) / height
             axes = figure.add_subplot()
             drawing.plot(axes)
             axes.set_title(textwrap.fill(drawing.caption, LINE_LENGTH), pad=2)

@@ -102,6 +102,16 @@ class RunFolder:
         if isinstance(error, KeyboardInterrupt) and (self.path / "run.json").exists():
             error.add_note(f"Stopped. Carry on with: goodbot resume {self.path}")
 
+    def to_resume(self, kind: str) -> dict[str, Any]:
+        """The content of `run.json`, which must not be that of another `kind` of folder."""
+        details = self.details()
+        if (own := details.get("kind", kind)) != kind:
+            raise InputError(
+                f"{self.path}: this is a {own!s:.40} folder. resume is for a training run,"
+                " resume_sweep for a sweep, and Lesson.resume for a lesson"
+            )
+        return details
+
     def details(self) -> dict[str, Any]:
         """The content of `run.json`."""
         if not (self.path / "run.json").is_file():

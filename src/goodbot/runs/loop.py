@@ -18,6 +18,7 @@ from goodbot.judges.python import Reward
 from goodbot.learners.base import Learner
 from goodbot.learners.league import self_playing
 from goodbot.learners.problem import Problem
+from goodbot.learners.registry import training_learners
 from goodbot.plugins import is_own, short_name
 from goodbot.progress import progress_bar
 from goodbot.runs.checkpoint import MAX_SIZE, pack, unpack, unstorable
@@ -53,16 +54,18 @@ class Training:
                 " or use `goodbot teach`"
             )
         first = parse_brain(header.start, "start") if header.start else None
-        self.header, self._kind = header, kind
+        self.header, self._kind, brain = header, kind, first or blank_brain(task)
         self.problem = Problem(
             task,
-            first or blank_brain(task),
+            brain,
             seed=header.seed,
             start=first.genome if first else None,
             reward=reward,
             threads=threads,
             device=header.device,
         )
+        able = [name for name, its in training_learners().items() if its.can_train(brain)]
+        kind.check_brain(self.problem, able)
         self.learner = kind(
             self.problem, kind.Settings.parse(header.settings, "run.json: settings")
         )

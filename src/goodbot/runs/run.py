@@ -10,6 +10,7 @@ from goodbot.analysis.evaluation import evaluate
 from goodbot.analysis.figures import Evaluation
 from goodbot.brains import Brain, load_brain
 from goodbot.display import Displayable
+from goodbot.errors import warn
 from goodbot.files import read_json
 from goodbot.judges import stored_reward
 from goodbot.judges.preference import Preference
@@ -61,8 +62,17 @@ class Run(Displayable):
     ) -> Evaluation:
         """Measure the brain on fresh starts, in its own task or in another.
 
-        What a person taught is scored only by a `task` or a reward that is given for it.
+        What a person taught is scored only by a `task` or a reward that is given for it. A Python
+        reward has to be given to `load_run` again.
         """
+        if self.details.get("reward") and not (self.reward or task):
+            warn(
+                f"{self.out} was trained on {self.details['reward']}, but this score is by the"
+                " task's rules; give load_run the reward=, or ask for the rules with task=run.task"
+            )
+        return self._measure(task, seed, robustness)
+
+    def _measure(self, task: Task | None, seed: int, robustness: bool) -> Evaluation:
         result = evaluate(task or self.task, self.brain, seed, self.reward, robustness=robustness)
         is_scored = task or self.reward or not taught_by_person(self.details)
         return result if is_scored else result.without_scores()
@@ -70,7 +80,7 @@ class Run(Displayable):
     @cached_property
     def evaluation(self) -> Evaluation:
         """All the brain's figures in its own task, by `judge`."""
-        return self.stored_evaluation or self.evaluate(robustness=True)
+        return self.stored_evaluation or self._measure(None, seed=0, robustness=True)
 
     @property
     def judge(self) -> str:

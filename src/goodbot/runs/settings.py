@@ -57,6 +57,8 @@ def sort_settings(
     for key, value in _one_by_one(settings):
         if key == "learner":
             raise InputError(f"learner: this is not a setting; use --learner {value}")
+        if key == "brain" and isinstance(value, str):
+            raise InputError(f"brain: this is a table of settings; write brain.kind={value:.40}")
         if key.partition(".")[0] in ("condition", "conditions"):
             raise InputError(f"{key}: choose a variant with --condition, and set its keys directly")
         for prefix in ("learner", learner, name, f"learners.{name}"):

@@ -90,7 +90,7 @@ def reopen(
     threads: int | None = None,
 ) -> Training:
     """The training that a folder holds, at its start. The user's own code must be given again."""
-    header = TrainingHeader.parse(folder.details(), folder.path / "run.json")
+    header = TrainingHeader.parse(folder.to_resume("training"), folder.path / "run.json")
     header.check_learner(learner, folder.path)
     judge = stored_reward(folder.path) if header.reward else None
     if judge and reward and find_reward(reward) != judge:

@@ -1,5 +1,6 @@
 """Finding and reading a task: a built-in one, a TOML file, or the one in a run's folder."""
 
+import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -25,6 +26,10 @@ def built_in(folder: Path = BUILT_IN) -> dict[str, Path]:
 
 def find_task(source: str | Path) -> Path:
     """The file of a built-in name, of a path, or in the folder of a run or a calibration."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"task: expected a name, a path or a task, such as run.task; got {source!r:.60}"
+        )
     names = built_in()
     if isinstance(source, str) and source in names:
         return names[source]
