@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from goodbot import load_task, record
 from goodbot.brains import blank_brain
 from goodbot.errors import InputError
 from goodbot.sim import rows
@@ -266,6 +267,20 @@ def test_ranges_among_walls_along_the_axes_agree_with_exact_geometry(seed, headi
     at, sides = poses(robots), closed(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]))
     exact = np.minimum(first_hit(at[:, :2], at[:, 2:], np.vstack([walls, sides])), 0.7)
     np.testing.assert_allclose(robots["ahead"], exact, atol=3e-5)
+
+
+def test_from_one_pose_walls_along_the_axes_change_no_bit_of_a_route():
+    def route():
+        task = load_task("maze")
+        brain = blank_brain(task)
+        [genome] = brain.random_genomes(np.random.default_rng(3), 1)
+        trace = record(task, brain.with_genome(4 * genome), starts=1, steps=300)
+        return np.array([trace[name] for name in task.robot.sensors])
+
+    with mock.patch("goodbot.sim.geometry.Geometry.aligned", None):
+        plain = route()
+    assert len(np.unique(plain)) > 100
+    np.testing.assert_array_equal(route(), plain)
 
 
 def test_a_ray_cannot_slip_through_the_corner_of_a_room():

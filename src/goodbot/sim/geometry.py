@@ -38,7 +38,7 @@ class Aligned(NamedTuple):
 
     across_x: NDArray[np.float32]
     across_y: NDArray[np.float32]
-    """A row is where a wall crosses that axis, and then its lower and upper end on the other."""
+    """A row is where a wall crosses that axis, its two ends on the other, and its length."""
     slanted: Index | None
 
 
@@ -84,9 +84,9 @@ class Geometry:
         if self.seen.grid or not self._body.is_refined or crosses.sum() < FEWEST_ALIGNED:
             return None
         lower, upper = np.sort([starts, starts + vectors], axis=0)
+        along = np.stack([lower, upper, abs(vectors)], axis=2)
         across_x, across_y = (
-            np.c_[starts[:, axis], lower[:, 1 - axis], upper[:, 1 - axis]][crosses[:, axis]]
-            for axis in (0, 1)
+            np.c_[starts[:, axis], along[:, 1 - axis]][crosses[:, axis]] for axis in (0, 1)
         )
         rest = self.segments[~crosses.any(axis=1)]
         return Aligned(across_x, across_y, Index(rest, one_list(len(rest))) if len(rest) else None)

@@ -145,7 +145,9 @@ class Walls:
         rest: Index | None = self.geometry.seen
         if aligned := self.geometry.aligned:
             *walls, rest = aligned
-            program.add(phase, rays.cast_at_aligned, *walls, arena=self.arena)
+            # A stored brain that learned one route from one pose can depend on the last bit.
+            has_one_start = all(low == high for low, high in self.layout.start_ranges())
+            program.add(phase, rays.cast_at_aligned, *walls, has_one_start, arena=self.arena)
         if rest:
             self._cast_at(program, phase, rest)
 

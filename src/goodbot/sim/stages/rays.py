@@ -53,14 +53,21 @@ def cast_at_segments(lanes: Lanes, segments: Table, members: Rows, firsts: Integ
     _shorten(lanes, segments, members, listed(firsts, 0))
 
 
+_OnAxis = tuple[Floats, Floats]
+"""A ray's start and slope on one axis."""
+
+
 @inline
 def _shortened_on_axis(
-    walls: Table, start: Floats, slope: Floats, aside: Floats, drift: Floats, length: Floats
+    walls: Table, across: _OnAxis, beside: _OnAxis, length: Floats, same_bits: int
 ) -> Floats:
-    """The ray has `start` and `slope` on the axis that the walls cross, and the rest on theirs."""
+    (start, slope), (aside, drift) = across, beside
     inverse = 1 / slope
     for wall in walls:
-        distance = (wall[0] - start) * inverse
+        if same_bits:
+            distance = (wall[0] - start) * wall[3] * (1 / (slope * wall[3]))
+        else:
+            distance = (wall[0] - start) * inverse
         along = aside + distance * drift
         meets = minimum(minimum(along - wall[1], wall[2] - along), distance) >= 0
         length = minimum(where(meets, distance, math.inf), length)
@@ -68,11 +75,14 @@ def _shortened_on_axis(
 
 
 @stage
-def cast_at_aligned(lanes: Lanes, across_x: Table, across_y: Table) -> None:
-    """For walls along the axes, which share one division. See `geometry.Aligned`."""
-    x, y, cos, sin = lanes[RAY_X], lanes[RAY_Y], lanes[RAY_COS], lanes[RAY_SIN]
-    length = _shortened_on_axis(across_x, x, cos, y, sin, lanes[RAY_LENGTH])
-    lanes[RAY_LENGTH] = _shortened_on_axis(across_y, y, sin, x, cos, length)
+def cast_at_aligned(lanes: Lanes, across_x: Table, across_y: Table, same_bits: int) -> None:
+    """For walls along the axes. See `geometry.Aligned`.
+
+    They share one division, unless they are to give the `same_bits` as `cast_at_segments`.
+    """
+    x, y = (lanes[RAY_X], lanes[RAY_COS]), (lanes[RAY_Y], lanes[RAY_SIN])
+    length = _shortened_on_axis(across_x, x, y, lanes[RAY_LENGTH], same_bits)
+    lanes[RAY_LENGTH] = _shortened_on_axis(across_y, y, x, length, same_bits)
 
 
 @inline
