@@ -24,6 +24,8 @@ WORTH_PRACTICE = 0.03
 """The chance from which a goal gets better brains."""
 LEAST_GAIN = 0.004
 """The expected gain in score for which a round of practice is still done."""
+LEADING = 0.2, 0.6
+"""The certainties between which experiments turn from the best guess to its rivals."""
 LONGEST_HOLD = 15.0
 """The most seconds that a routine waits on a trick that seems achieved."""
 
@@ -244,7 +246,9 @@ class Rehearsal(LiveLearner):
         if (self._has_start and not told) or (self._is_sure and quiet > 1.5 * self._patience):
             return best
         marks = _marks(self._scores, self._chosen)
-        stakes = 1 + (settings.stakes - 1) * told * (1 - _passes(marks))
+        # A best guess that is only one of many needs testing as much as its rivals do.
+        lead = float(np.interp(self._certainty, LEADING, (0, 1)))
+        stakes = 1 + (settings.stakes - 1) * lead * (1 - _passes(marks))
         if len(self.task.roster) > 1 and not self._localizer:
             self._experimenter.arrange(self._true_readings())
         genomes, tells, does = self._experimenter.prospects(

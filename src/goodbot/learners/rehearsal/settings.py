@@ -42,7 +42,7 @@ class RehearsalSettings(Model):
     loyalty: float = Field(0.5, ge=0, le=100)
     """The head start of the brain that has just been put in, as a share of its worth."""
     stakes: float = Field(4.0, ge=1, le=1000)
-    """How many times more a goal is worth testing if the best brain would fail it."""
+    """How many times more a goal is worth testing if a promising best brain would fail it."""
     asking: float = Field(20.0, ge=0, le=3600)
     """Seconds for which a question stays open, and then between two. With 0 it never asks."""
     sure: float = Field(0.8, gt=0, le=1)
