@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from helpers import run_goodbot
 from lesson_rig import Bench, Spy
 from routine_rig import driven_by_c, simulated, teach_routine
 
@@ -266,6 +267,16 @@ def test_a_brain_is_played_from_its_own_cue():
         played.place(1.1, 0.75, 0)
         played.run(2)
         assert (played.cued, played.signals["throttle"]) == (cue, -1)
+
+
+def test_evaluate_says_which_trick_it_measures_and_takes_another(tmp_path):
+    with Lesson(FLOOR, "tamer", out=tmp_path) as lesson:
+        teach(lesson, "ahead", "spin")
+    first, spin = (
+        run_goodbot("evaluate", tmp_path, "--json", *more) for more in ((), ("--cue", "spin"))
+    )
+    assert "only 'ahead'" in first.stderr and "--cue" not in spin.stderr
+    assert json.loads(first.stdout)["distance"] > 1 + json.loads(spin.stdout)["distance"]
 
 
 def test_the_summary_has_each_trick_s_latest_belief(tmp_path):

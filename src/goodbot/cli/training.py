@@ -129,18 +129,25 @@ def evaluate(
     condition: Condition = None,
     settings: TaskSettings = None,
     reward: RewardName = None,
+    cue: Annotated[
+        str | None, Option(metavar="NAME", help="The trick or routine to measure, of several.")
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Measure a saved brain on fresh starts."""
     from goodbot.analysis.evaluation import evaluate
-    from goodbot.brains import load_brain
+    from goodbot.brains import Tricks, load_brain
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
 
     changes, folder = _for_evaluation(chosen_settings(settings, None)), folder_of(source)
     loaded, brain = task_of_brain(source, task, condition, changes), load_brain(source)
     _check_changes(loaded, brain, changes)
+    if cue is not None:
+        brain = brain.cued(cue)
+    elif isinstance(brain, Tricks) and len(brain.cue_names) > 1:
+        warn(f"this measures only {brain.cue!r}; choose another trick or a routine with --cue")
     header = RunFolder(folder).details() if is_run(folder) else {}
     if header.get("kind") == "training" and not (folder / "result.json").exists():
         warn(f"{folder} has not finished, so this is its best brain so far")
