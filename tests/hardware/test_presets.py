@@ -182,4 +182,5 @@ def test_every_preset_has_a_program_and_steps_for_each_of_its_targets(preset, ki
             assert not program.unwired
             name, content = program.download()
             stem = name.removesuffix(".zip")
+            assert program.name == "Zoe-s"
             assert content and (target.name == "c" or stem in " ".join(program.steps))

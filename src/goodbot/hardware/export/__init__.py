@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from itertools import chain
 from pathlib import Path
@@ -132,7 +133,8 @@ def build_program(
     wired, unwired = _wiring_for(task, to)
     if not board and to != "c":
         board = its_own or TARGETS[to].usual_board
-    name = re.sub(r"[^A-Za-z0-9_.-]+", "-", name).lstrip("_.-")[:63] or "robot"
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    name = re.sub(r"[^A-Za-z0-9_.-]+", "-", unaccented).lstrip("_.-")[:63] or "robot"
     # A delay may be a rule of the contest, so it holds on any board.
     start = task.wiring.start if task.wiring else START_DELAY
     if start == "button" and not wired:
