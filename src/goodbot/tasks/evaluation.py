@@ -1,6 +1,7 @@
 """How a task's brains are measured: in training, afterwards, and in a published study."""
 
 import re
+from itertools import accumulate
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -20,7 +21,9 @@ _MEASURE = re.compile(r"\s*(sum|mean|last|min|max)\s*\((.*)\)\s*", re.DOTALL)
 
 def split_measure(text: str) -> tuple[str, str]:
     """What a measure such as "last(x)" takes over an episode, and of which formula."""
-    if not (isinstance(text, str) and (match := _MEASURE.fullmatch(text))):
+    match = _MEASURE.fullmatch(text) if isinstance(text, str) else None
+    # In "sum(a) / sum(b)", the first bracket closes too soon.
+    if not match or min(accumulate((each == "(") - (each == ")") for each in match[2] + " ")) < 0:
         raise ValueError("write sum, mean, last, min or max of one formula, as in 'last(x)'")
     parse(match[2])
     return match[1], match[2].strip()
