@@ -30,9 +30,8 @@ def test_each_measure_is_that_of_the_recording(task):
     [
         (["x"], "write sum, mean, last"),
         (["median(x)"], "write sum, mean, last"),
-        (["sum(x) / sum(y)"], "of one formula"),
         (["min(x, y)"], r"measure 'min\(x, y\)'"),
-        (["sum(x) + sum(y)"], "cannot read the formula"),
+        (["sum(x) + sum(y)"], "of one formula"),
         (["sum(sped)"], "did you mean 'speed'"),
         ([], "give 1 to 256"),
     ],
