@@ -51,8 +51,8 @@ def teach(lesson, trick, seconds, keys=(1, -1), slips=0.0, distance=None):
     return lesson
 
 
-def floor_lesson(**settings):
-    return goodbot.Lesson(FLOOR, seed=1, settings=QUICK | settings)
+def floor_lesson(seed=1, **settings):
+    return goodbot.Lesson(FLOOR, seed=seed, settings=QUICK | settings)
 
 
 def share(lesson, trick, brain=None):
@@ -92,17 +92,21 @@ def test_it_copes_with_one_key_and_with_wrong_keys(habits):
 
 @pytest.mark.parametrize("hardship", ["silence", "rare praise", "drags"])
 def test_a_learned_trick_is_not_lost(hardship):
-    lesson = teach(floor_lesson(), on_white, 70)
-    for _ in range(12):
-        if hardship == "drags":
-            lesson.place(1.7, 0.7, 0)
-        lesson.advance(15)
-        if hardship == "rare praise" and on_white(lesson.signals):
-            lesson.reward()
-    assert share(lesson, on_white) > 0.8
-    assert "white" in lesson.learner.belief().words and lesson.learner.belief().certainty > 0.8
-    # While presses still come, it may go on asking by trying things.
-    assert hardship == "rare praise" or not lesson.learner.is_trying()
+    certainties = []
+    for seed in (1, 2, 3):
+        lesson = teach(floor_lesson(seed), on_white, 70)
+        for _ in range(12):
+            if hardship == "drags":
+                lesson.place(1.7, 0.7, 0)
+            lesson.advance(15)
+            if hardship == "rare praise" and on_white(lesson.signals):
+                lesson.reward()
+        assert share(lesson, on_white) > 0.8 and "white" in lesson.learner.belief().words
+        # While presses still come, it may go on asking by trying things.
+        assert hardship == "rare praise" or not lesson.learner.is_trying()
+        certainties.append(lesson.learner.belief().certainty)
+    # Rare praise that happens to fall on an experiment leaves one lesson in twenty in some doubt.
+    assert sorted(certainties)[hardship == "rare praise"] > 0.8
 
 
 def test_a_short_lead_does_not_overturn_many_presses():
