@@ -259,7 +259,7 @@ def test_some_praise_for_the_place_alone_does_not_hide_the_motion(seed):
 @pytest.mark.parametrize("kind, least", [("elman", 0.8), ("fsm", 0.6)])
 def test_other_robots_learn_to_drive_backward(name, kind, least):
     """A machine has to turn on the spot now and then, to keep off walls that it cannot see."""
-    # With quick settings, one carbot lesson in four believes that it should rest at the lamp.
+    # With quick settings, one carbot lesson in ten believes that it should rest at the lamp.
     effort = {} if name == "carbot" else QUICK
     lesson = goodbot.Lesson(name, seed=1, settings=effort | {"brain.kind": kind})
     visibly = -0.2 * lesson.task.robot.top_speed
@@ -271,6 +271,6 @@ def test_other_robots_learn_to_drive_backward(name, kind, least):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 2, 3])
 def test_a_motion_that_is_wanted_everywhere_is_not_tied_to_a_place(seed):
-    lesson = goodbot.Lesson("carbot", seed=seed, settings=QUICK)
+    lesson = goodbot.Lesson("carbot", seed=seed)
     teach(lesson, lambda seen: seen["speed"] < 0, 120)
     assert lesson.learner.belief().words == "reverse"
