@@ -1,7 +1,7 @@
 """One arena's walls: picks the stages that keep a body out of them and cast rays at them."""
 
 import math
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -146,10 +146,13 @@ class Walls:
         if aligned := self.geometry.aligned:
             *walls, rest = aligned
             # A stored brain that learned one route from one pose can depend on the last bit.
-            has_one_start = all(low == high for low, high in self.layout.start_ranges())
-            program.add(phase, rays.cast_at_aligned, *walls, has_one_start, arena=self.arena)
+            program.add(phase, rays.cast_at_aligned, *walls, self._has_one_start, arena=self.arena)
         if rest:
             self._cast_at(program, phase, rest)
+
+    @cached_property
+    def _has_one_start(self) -> bool:
+        return all(low == high for low, high in self.layout.start_ranges())
 
     def cast_cone(self, program: Program, phase: str, *, spread: float, reach: float) -> None:
         """Shorten it to the nearest wall in a cone that is `spread` degrees wide."""
