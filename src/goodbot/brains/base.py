@@ -23,6 +23,8 @@ MAX_GENOME = 100_000
 
 Genomes = NDArray[np.float32]
 """(count, genome size), or one genome."""
+Bounded = Annotated[float, Field(gt=-1e15, lt=1e15)]
+"""A number in a brain's file."""
 
 Ability = Literal["evolvable", "real-valued", "discrete", "differentiable", "recurrent layer"]
 """What a learner can ask of a brain.

@@ -3,18 +3,18 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from goodbot.brains.base import Ability, Brain, Genomes
+from goodbot.brains.base import Ability, Bounded, Brain, Genomes
 from goodbot.brains.diagram import Connections, Diagram, network_diagram
 from goodbot.controller.lowering import scaled
 from goodbot.tasks import Task
 
-Weights = list[Annotated[float, Field(gt=-1e15, lt=1e15)]]
+Weights = list[Bounded]
 
 GeneTable = dict[str, tuple[int, ...]]
 """Stored fields that stand side by side as one table, each with its shape. The genome holds the

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from goodbot.brains.base import Bounded
 from goodbot.errors import InputError
 from goodbot.model import Model
 from goodbot.tasks import Task
@@ -19,8 +20,7 @@ SIGHTED = 0.1
 """The meters that stand for a sighting with no distance: within any `sight`, but not `touching`."""
 
 Border = Literal["white", "black"]
-_Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
-_Pairs = list[tuple[_Number, _Number]]
+_Pairs = list[tuple[Bounded, Bounded]]
 
 
 class Sense(Model):

@@ -1,52 +1,49 @@
 """A wrestler's tactics, the ranges in which a search looks for them, and untrained ones."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
-from goodbot.brains.base import Genomes
+from goodbot.brains.base import Bounded, Genomes
 from goodbot.model import Model
-
-_Number = Annotated[float, Field(gt=-1e15, lt=1e15)]
 
 
 class Move(Model):
     """Two timed strokes toward one side. `own` is the power of that side's wheel."""
 
-    own: _Number
-    other: _Number
-    seconds: _Number
-    then_own: _Number
-    then_other: _Number
-    then_seconds: _Number
-    firmness: _Number
+    own: Bounded
+    other: Bounded
+    seconds: Bounded
+    then_own: Bounded
+    then_other: Bounded
+    then_seconds: Bounded
+    firmness: Bounded
     """The share of the move during which no border interrupts it."""
 
 
 class Pursuit(Model):
     """How it drives between moves, and when they begin. Lengths are in meters."""
 
-    sight: _Number
+    sight: Bounded
     """It ignores what is farther off."""
-    steering: _Number
+    steering: Bounded
     """How hard it turns toward an opponent that is at right angles to it."""
-    slowing: _Number
+    slowing: Bounded
     """How much power it gives up for that."""
-    search_power: _Number
-    search_turn: _Number
+    search_power: Bounded
+    search_turn: Bounded
     """With nothing in sight, toward the side where the opponent last was."""
-    touching: _Number
+    touching: Bounded
     """Nearer than this, it pushes."""
-    push_power: _Number
-    push_steering: _Number
-    lean: _Number
+    push_power: Bounded
+    push_steering: Bounded
+    lean: Bounded
     """A steady turn in a push, toward the side where the opponent last was."""
-    near: _Number
+    near: Bounded
     """At the border, an opponent nearer than this calls for `cornered` or `brink`."""
-    patience: _Number
+    patience: Bounded
     """The seconds of pushing that make a stalemate."""
-    dodge_range: _Number
+    dodge_range: Bounded
     """It dodges when an opponent ahead comes this near; never, if this is below 0."""
 
 
