@@ -50,8 +50,7 @@ def why_unjudged(task: Task, brain: BrainLike) -> str | None:
         return "the task has no rules"
     goals_known = onboard_goals(task, brain) == task.goals
     for name, rule in task.rules.items():
-        formulas = [part for part in (rule.when, rule.reward) if isinstance(part, str)]
-        for signal in (signal for formula in formulas for signal in signals_in(formula)):
+        for signal in (signal for formula in rule.formulas for signal in signals_in(formula)):
             known = goals_known if signal in ("goal", "reached") else task.signal_names[signal]
             if not known:
                 return f"rules.{name} reads {signal!r}, which only the simulator knows"

@@ -144,8 +144,7 @@ def _scoring_signals(first: Task, task: Task) -> dict[str, str]:
     One that also steers the robot stays as it was in training, and so does one that reads
     something else in the two tasks.
     """
-    parts = (part for rule in first.rules.values() for part in (rule.when, rule.reward))
-    scoring = _read_by(first, (part for part in parts if isinstance(part, str)))
+    scoring = _read_by(first, (each for rule in first.rules.values() for each in rule.formulas))
     steering = [reflex.when for reflex in task.robot.reflexes.values()]
     steering += [*task.inputs, *(goal.reached for goal in task.goals.values())]
     names = (scoring - _read_by(task, steering)) & task.signals.keys()

@@ -41,6 +41,11 @@ class Rule(Model):
     ends: bool = False
     """End the episode."""
 
+    @property
+    def formulas(self) -> list[str]:
+        """Its condition and its reward, where those are formulas."""
+        return [part for part in (self.when, self.reward) if isinstance(part, str)]
+
 
 def arrival(goals: dict[str, Goal]) -> str | None:
     """A formula for "reached a goal that ends the episode". None if there is no such goal."""

@@ -196,8 +196,7 @@ class Task(Model, Displayable):
         """The formulas of the reflexes, goals and rules."""
         found = [reflex.when for reflex in self.robot.reflexes.values()]
         found += [goal.reached for goal in self.goals.values()]
-        parts = (part for rule in self.rules.values() for part in (rule.when, rule.reward))
-        return found + [part for part in parts if isinstance(part, str)]
+        return found + [formula for rule in self.rules.values() for formula in rule.formulas]
 
     @property
     def can_end(self) -> bool:
