@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -238,6 +239,81 @@ def test_a_routine_runs_in_the_lesson_and_in_play_and_teaches_no_trick():
     with pytest.raises(InputError, match="made of its tricks"):
         lesson.reward()
     assert lesson.brain == brain
+
+
+def test_a_deletion_is_stored_and_undo_takes_it_back_also_after_a_resume(tmp_path):
+    with Lesson(FLOOR, "tamer", out=tmp_path) as lesson:
+        teach(lesson, "back", "ahead", "spin")
+        lesson.chain("show", ["back", "spin"])
+        lesson.chain("encore", ["back"])
+        lesson.keep()
+        whole = lesson.brain
+        lesson.delete("Show")
+        lesson.delete("spin")
+        assert goodbot.load_brain(tmp_path).cue_names == ["back", "ahead", "encore"]
+        lesson.advance(1)
+    replay = Lesson.replay(tmp_path)
+    replay.seek(replay.length)
+    with Lesson.resume(tmp_path) as again:
+        for each in (replay, again):
+            assert (each.brain, each.cued) == (lesson.brain, "back")
+        assert [again.undo().name, again.cued, again.undo().name] == ["spin", "spin", "show"]
+        assert again.brain == whole and again.brain.cue_names == whole.cue_names
+    with Lesson.resume(tmp_path) as last:
+        assert (last.brain, last.cued) == (whole, "show")
+
+
+def test_what_is_still_needed_cannot_be_deleted():
+    def refused(name, words):
+        with pytest.raises(InputError, match=words):
+            lesson.delete(name)
+
+    teach(lesson := Lesson(FLOOR, "tamer"), "spin")
+    refused("spin", "the only trick")
+    refused("spun", "unknown trick or routine")
+    lesson.chain("show", ["spin"])
+    refused("spin", "'spin' is in the routine 'show'. Change or delete that first")
+    assert (lesson.cued, lesson.last_act().event) == ("spin", "lead")
+
+
+def test_a_deleted_trick_comes_back_beside_its_successor_if_there_is_room():
+    teach(lesson := Lesson(FLOOR, "tamer"), "back", "spin")
+    spin = lesson.brain.tricks["spin"]
+    lesson.delete("spin")
+    lesson.cue("Spin")
+    lesson.undo()
+    assert lesson.tricks == ["back", "spin 2", "Spin"] and lesson.brain.tricks["spin 2"] == spin
+    lesson.delete("spin 2")
+    for number in range(14):
+        lesson.cue(str(number))
+    with pytest.raises(InputError, match="at most 16 tricks"):
+        lesson.undo()
+
+
+def test_a_routine_goes_on_when_another_trick_is_deleted():
+    teach(lesson := Lesson(FLOOR, "tamer"), "ahead", "spin", "back")
+    lesson.chain("show", ["spin"])
+    lesson.cue("show")
+    for name in ("back", "ahead"):
+        lesson.delete(name)
+        lesson.run(1)
+        assert (lesson.cued, lesson.trick_in_routine) == ("show", "spin")
+
+
+def test_a_deleted_trick_s_preference_is_not_taken_for_another_s(tmp_path):
+    class Liking(Spy):
+        def save(self, folder):
+            (folder / "preference.json").write_text(str(len(self.told)))
+
+    def stored():
+        return [str(file.relative_to(tmp_path)) for file in tmp_path.rglob("preference.json")]
+
+    with Lesson(FLOOR, Liking, out=tmp_path) as lesson:
+        for name in "abc":
+            lesson.cue(name, route=name == "b")
+        lesson.save()
+        lesson.delete("a")
+        assert stored() == [str(Path("trick-2", "preference.json"))]
 
 
 def test_a_learner_s_hold_is_kept_in_the_brain_and_in_a_stored_lesson(tmp_path):

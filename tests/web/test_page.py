@@ -210,6 +210,16 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         phone.get_by_role("button", name="go to bed").tap()
         expect_cued("go to bed")
 
+        page.click("#delete")
+        expect(page.locator("#toast")).to_contain_text("'go to bed' is in the routine 'show'")
+        page.keyboard.press("3")
+        expect_cued("show")
+        page.dblclick("#delete")
+        expect_cued("go to bed")
+        assert (len(lesson.tricks), lesson.routines) == (2, {})
+        page.get_by_role("button", name="Undo Delete").click()
+        expect_cued("show")
+
         page.keyboard.press("t")
         page.check("#route")
         page.focus("#name")

@@ -49,7 +49,7 @@ class Acts(Timeline):
         self.rewards = 0
         """How many of them are rewards."""
         self.acts: list[events.Act] = []
-        """The presses, leads, moves, answers and Keeps that stand, in order."""
+        """The presses, leads, moves, answers, Keeps and deletions that stand, in order."""
         self._undoing: list[Undoing] = []
         self._lead: _Lead | None = None
         self._pushed: events.Pressed | None = None
@@ -90,7 +90,11 @@ class Acts(Timeline):
             case events.Restarted() if self.real:
                 raise InputError("A real robot has to be set down by hand.")
             case events.Undone():
-                self._find_act(event.what, event.owner)
+                act = self.acts[self._find_act(event.what, event.owner)]
+                if isinstance(act, events.Deleted):
+                    self.trick_set.check_undelete()
+            case events.Deleted():
+                self.trick_set.check_delete(event.name)
             case events.Cued() if event.route or event.name not in self.trick_set.cues:
                 self.trick_set.check_new(event.name)
                 self.trick_set.check_room(routine=False)
@@ -150,6 +154,8 @@ class Acts(Timeline):
                 self.trick_set.routines[event.name] = [*map(self.trick_set.find, event.tricks)]
                 if event.name == self.routine:
                     self._load_cued()
+            case events.Deleted():
+                undoing = self._delete(event.name)
         if isinstance(event, events.Act):
             self._stand(event, undoing)
 
@@ -233,6 +239,15 @@ class Acts(Timeline):
         if event.name not in self.trick_set.cues:
             self.trick_set.add(self._new_trick(event.name, None, event.route))
         self._turn_to(event.name)
+
+    def _delete(self, name: str) -> Undoing:
+        self.trick_set.delete(name)
+        if self.trick not in self.trick_set.tricks:
+            self.trick = self.trick_set.tricks[0]
+        if self.routine:
+            # Its brain knows the tricks by their numbers, which have changed.
+            self._load_cued()
+        return [self.trick_set.undelete]
 
     def _push(self, button: int) -> None:
         """A button rewards or punishes. Both together call for the next trick or routine."""

@@ -21,7 +21,7 @@ MAX_STEPS = 2_000_000
 """The longest lesson: over 16 hours at 30 ms a step."""
 MAX_STEPS_A_LINE = 4096
 
-ActKind = Literal["press", "lead", "place", "answer", "keep"]
+ActKind = Literal["press", "lead", "place", "answer", "keep", "delete"]
 
 
 def is_one_line(name: str) -> bool:
@@ -152,6 +152,13 @@ class Chained(Event):
     event: Literal["chain"] = "chain"
     name: CueName
     tricks: list[CueName] = Field(min_length=1, max_length=LONGEST_ROUTINE)
+
+
+class Deleted(Act):
+    """The trainer deleted a trick or a routine, after calling for something else."""
+
+    event: Literal["delete"] = "delete"
+    name: CueName
 
 
 # What the learner did

@@ -3,12 +3,15 @@
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import Self
 
 from goodbot.brains import Brain
+from goodbot.brains.tricks import MAX_TRICKS
 from goodbot.errors import InputError
 from goodbot.files import write_json
+from goodbot.judges import preference
 from goodbot.learners.live import LiveLearner, Progress
 from goodbot.lessons import events, format1
 from goodbot.lessons.acts import Acts
@@ -16,6 +19,7 @@ from goodbot.lessons.events import Event
 from goodbot.lessons.header import LessonHeader
 from goodbot.lessons.log import LOG_FORMAT, LogWriter, parse_events, read_lines
 from goodbot.lessons.summary import history_of, summary_of
+from goodbot.lessons.tricks import TaughtTrick
 from goodbot.runs.folder import RunFolder, write_csv
 
 LOG_NAME = "lesson.jsonl"
@@ -114,10 +118,17 @@ class LessonFolder:
             self.claim.save_brain(lesson.brain, "best.json")
         write_csv(self.path / "history.csv", history_of(lesson))
         write_json(self.path / SUMMARY_NAME, summary_of(lesson))
-        for number, trick in enumerate(lesson.trick_set.tricks, 1):
+        self._save_learners(lesson.trick_set.tricks)
+
+    def _save_learners(self, tricks: list[TaughtTrick]) -> None:
+        for number, trick in zip_longest(range(1, MAX_TRICKS + 1), tricks):
             place = self.path / f"trick-{number}" if number > 1 else self.path
-            place.mkdir(exist_ok=True)
-            trick.learner.save(place)
+            if not trick or trick.is_route:
+                # Before a deletion, another trick may have had this number.
+                (place / preference.FILE_NAME).unlink(missing_ok=True)
+            else:
+                place.mkdir(exist_ok=True)
+                trick.learner.save(place)
             # Most learners save nothing.
             with suppress(OSError):
                 place.rmdir()

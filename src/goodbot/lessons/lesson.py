@@ -308,12 +308,13 @@ class Lesson(Acts):
         if not self.retelling:
             self._note_learned()
             self._act(events.Kept, brain=self.brain, owner=owner)
-            self._save_kept()
+            self._save_if_stored()
 
     def undo(self, *, owner: str | None = None) -> events.Act | None:
-        """Take back the owner's last press, lead, move, answer or Keep, and return its event.
+        """Take back the owner's last press, lead, move, answer, Keep or deletion; give its event.
 
-        After a lead or a move, every simulated body is back where it was before.
+        After a lead or a move, every simulated body is back where it was before. What was deleted
+        is called for again, with a number after its name if that has been taken since.
         """
         if self.retelling:
             return None
@@ -321,9 +322,12 @@ class Lesson(Acts):
             self.release()
         if not (act := self.last_act(owner)):
             raise InputError("There is nothing to take back.")
+        before = self.trick_set.cues
         self._act(events.Undone, what=act.event, owner=owner)
-        if isinstance(act, events.Kept):
-            self._save_kept()
+        if isinstance(act, events.Deleted):
+            self.cue(next(name for name in self.trick_set.cues if name not in before))
+        if isinstance(act, events.Kept | events.Deleted):
+            self._save_if_stored()
         return act
 
     # Tricks
@@ -357,6 +361,16 @@ class Lesson(Acts):
     def chain(self, name: str, tricks: Iterable[str]) -> None:
         """Make a routine, which does these tricks in turn, each until it is achieved."""
         self._act(events.Chained, name=self.trick_set.spelling(name), tricks=tricks)
+
+    def delete(self, name: str) -> None:
+        """Delete a routine, or a trick that no routine uses. `undo` brings it back."""
+        if not self.retelling:
+            self.trick_set.check_delete(name := self.trick_set.spelling(name))
+            if name == self.cued:
+                self.cue(next(cue for cue in self.trick_set.cues if cue != name))
+            self._note_learned()
+            self._act(events.Deleted, name=name)
+            self._save_if_stored()
 
     # The folder
 
@@ -395,7 +409,7 @@ class Lesson(Acts):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _save_kept(self) -> None:
+    def _save_if_stored(self) -> None:
         if self.folder:
             self.save()
 

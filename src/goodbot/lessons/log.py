@@ -36,6 +36,7 @@ class _AnyEvent(Model):
         | events.Cued
         | events.Named
         | events.Chained
+        | events.Deleted
         | events.BrainLoaded
         | events.Steered
         | events.Believed

@@ -409,7 +409,7 @@ class Timeline(ABC):
         self.retelling = False
         self._robot.restore(self.signals, self.steps)
         self._note_signals()
-        for trick in self.trick_set.tricks:
+        for trick in self.trick_set.tricks + self.trick_set.deleted:
             trick.resume()
         self._load_cued()
         self._tick_if_due()

@@ -1,7 +1,9 @@
 """The tricks of a lesson, each with a learner of its own, and the routines that chain them."""
 
+import itertools
 from collections.abc import Callable
 from concurrent.futures import Executor
+from typing import NamedTuple
 
 from goodbot.brains import Brain, Trick, Tricks
 from goodbot.brains.tricks import MAX_ROUTINES, MAX_TRICKS
@@ -17,6 +19,8 @@ FIRST_NAME = "first"
 """For what was taught before any trick had a name."""
 TURN = 10.0
 """Seconds that a routine gives to a trick whose learner cannot tell when it is achieved."""
+MOST_DELETED = 32
+"""Tricks in one lesson. Each keeps its learner in memory, for Undo."""
 
 
 class TaughtTrick:
@@ -165,12 +169,25 @@ def as_trick(brain: Brain, achieved: str | None = None, hold: float = HOLD) -> T
     return Trick(brain=brain, achieved=achieved, seconds=hold if achieved else TURN)
 
 
+class _Deletion(NamedTuple):
+    name: str
+    place: int
+    what: TaughtTrick | list[TaughtTrick]
+    """A trick, or the tricks of a routine."""
+
+
 class TrickSet:
     """The tricks and routines of a lesson, and the one brain that holds them all."""
 
     def __init__(self) -> None:
         self.tricks: list[TaughtTrick] = []
         self.routines: dict[str, list[TaughtTrick]] = {}
+        self._deleted: list[_Deletion] = []
+
+    @property
+    def deleted(self) -> list[TaughtTrick]:
+        """The tricks that Undo can bring back."""
+        return [each.what for each in self._deleted if isinstance(each.what, TaughtTrick)]
 
     @property
     def cues(self) -> list[str]:
@@ -217,6 +234,45 @@ class TrickSet:
             taken = self.spelling(FIRST_NAME) in self.cues
             self.tricks[0].name = f"before {FIRST_NAME}" if taken else FIRST_NAME
 
+    def check_delete(self, name: str) -> None:
+        """Refuse to delete what is not there, or is still needed."""
+        if name not in self.cues:
+            raise InputError(unknown("trick or routine", name, self.cues))
+        if users := [repr(routine) for routine, chain in self.chains.items() if name in chain]:
+            which, it = ("routines", "those") if users[1:] else ("routine", "that")
+            raise InputError(
+                f"{name!r} is in the {which} {', '.join(users)}. Change or delete {it} first."
+            )
+        if self.cues == [name]:
+            raise InputError(f"{name!r} is the only trick. Begin another one first.")
+        if name not in self.routines and len(self.deleted) >= MOST_DELETED:
+            raise InputError(f"At most {MOST_DELETED} tricks can be deleted in one lesson.")
+
+    def delete(self, name: str) -> None:
+        """Take out a trick or a routine."""
+        if name in self.routines:
+            place = [*self.routines].index(name)
+            self._deleted.append(_Deletion(name, place, self.routines.pop(name)))
+        else:
+            place = self.tricks.index(self.find(name))
+            self._deleted.append(_Deletion(name, place, self.tricks.pop(place)))
+
+    def check_undelete(self) -> None:
+        """Refuse to put back what there is no room for any more."""
+        self.check_room(routine=isinstance(self._deleted[-1].what, list))
+
+    def undelete(self) -> None:
+        """Put back the last that was deleted. If its name has been taken, it gets a number."""
+        name, place, what = self._deleted.pop()
+        names = itertools.chain([name], (f"{name[:95]} {number}" for number in itertools.count(2)))
+        name = next(each for each in names if self.spelling(each) not in self.cues)
+        if isinstance(what, list):
+            routines = [*self.routines.items()]
+            self.routines = dict([*routines[:place], (name, what), *routines[place:]])
+        else:
+            what.name = name
+            self.tricks.insert(place, what)
+
     def keep(self, brain: Brain, key: object) -> None:
         """Note each taught trick's part of a kept brain. `key` stands for this Keep."""
         parts = parts_of(brain)
@@ -226,7 +282,7 @@ class TrickSet:
 
     def unkeep(self, key: object) -> None:
         """Take back a Keep."""
-        for trick in self.tricks:
+        for trick in self.tricks + self.deleted:
             trick.kept.pop(key, None)
 
     def brain(self, kept: bool = False) -> Brain:

@@ -91,9 +91,9 @@ class Answer(_Command):
 
 
 class Name(_Command):
-    """Call for a trick or routine that the robot knows, or give the present trick a name."""
+    """Call for a trick or routine that the robot knows, delete one, or name the present trick."""
 
-    type: Literal["cue", "rename"]
+    type: Literal["cue", "delete", "rename"]
     name: str
 
 

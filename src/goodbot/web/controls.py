@@ -24,12 +24,12 @@ HELD = "Your teacher has paused everyone."
 
 _DRIVING = {"pause", "pace", "lead", "release", "place", "guide", "cue"}
 _ALLOWED = {
-    "teach": _DRIVING | {"press", "answer", "undo", "keep", "begin", "rename", "chain"},
+    "teach": _DRIVING | {"press", "answer", "undo", "keep", "begin", "rename", "chain", "delete"},
     "play": _DRIVING | {"arena", "driver", "opponent"},
     "replay": {"pause", "pace", "seek"},
 }
 _ALLOWED_REMOTE = {"pause", "press", "answer", "undo", "cue"}
-_SLOW = {"undo", "keep", "begin", "chain", "seek", "arena", "opponent"}
+_SLOW = {"undo", "keep", "begin", "chain", "delete", "seek", "arena", "opponent"}
 """These are carried out on another thread, so that no other lesson waits for them."""
 
 
@@ -101,6 +101,8 @@ class Controls:
                 reply["file"] = kept_name(len(lesson.kept))
             case commands.Name(type="cue"):
                 lesson.cue(command.name)
+            case commands.Name(type="delete"):
+                lesson.delete(command.name)
             case commands.Name():
                 lesson.rename(command.name)
             case commands.Begin():
@@ -186,4 +188,5 @@ def _called(act: events.Act | None) -> str | None:
     """The page's word for an act."""
     if isinstance(act, events.Pressed):
         return "Good" if act.value > 0 else "Bad"
-    return {"place": "move", "keep": "Keep"}.get(act.event, act.event) if act else None
+    words = {"place": "move", "keep": "Keep", "delete": "Delete"}
+    return words.get(act.event, act.event) if act else None

@@ -1,7 +1,7 @@
 // The card of tricks, and the window in which a trick gets its name or a routine its tricks.
 
 import { namesOf, routineOf, showCues } from "./cues.js";
-import { addButton, byId, say } from "./dom.js";
+import { addButton, byId, say, toast } from "./dom.js";
 
 export class Tricks {
   #link;
@@ -13,6 +13,7 @@ export class Tricks {
     byId("rename").onclick = () => this.#rename();
     byId("new-trick").onclick = () => this.newTrick();
     byId("new-routine").onclick = () => this.newRoutine();
+    byId("delete").onclick = (event) => event.detail > 1 || this.#delete(); // A double click deletes one.
     byId("unchain").onclick = () => this.#setChain(this.#chain.slice(0, -1));
     byId("cancel").onclick = () => byId("naming").close();
     // The keys go back to the robot, not to the button that opened the window.
@@ -26,6 +27,8 @@ export class Tricks {
     say(byId("tricks-note"), cues.tricks.length ? "" : "name one to call for it later");
     say(byId("rename"), cues.cued ? "Rename" : "Name this one");
     byId("rename").disabled = Boolean(this.#routine);
+    byId("delete").hidden = !cues.cued;
+    byId("delete").title = `Delete “${cues.cued}”`;
     byId("new-routine").disabled = cues.tricks.length < 2;
     say(byId("new-routine").firstChild, this.#routine ? "Change routine" : "Routine");
   }
@@ -51,6 +54,12 @@ export class Tricks {
 
   #rename() {
     this.#ask("Name this trick", { name: this.#cues.cued }, (name) => ["rename", { name }]);
+  }
+
+  async #delete() {
+    const name = this.#cues.cued;
+    byId("delete").blur(); // Or a stray Enter would delete the next one too.
+    if (await this.#link.send("delete", { name })) toast(`Deleted “${name}”. Undo brings it back.`, { seconds: 5 });
   }
 
   get #routine() {
