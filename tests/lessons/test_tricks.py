@@ -1,5 +1,6 @@
 """Tricks on cue, routines, and routes."""
 
+import html
 import json
 import threading
 import time
@@ -159,6 +160,26 @@ def test_a_trick_taught_after_a_keep_is_in_the_result_too(tmp_path):
     assert first_motors(result, "spin") == MOTORS["spin"]
     assert result.tricks["spin"] != lesson.brain.tricks["spin"]
     assert first_motors(result, "back") == MOTORS["back"]
+
+
+def test_a_trick_that_was_only_named_is_left_out_of_every_saved_brain(tmp_path, reports):
+    with Lesson(FLOOR, "tamer", out=(folder := tmp_path / "lesson")) as lesson:
+        lesson.cue("never")
+        teach(lesson, "spin")
+        lesson.cue("undone")
+        lesson.advance(1)
+        lesson.reward()
+        lesson.chain("show", ["spin", "undone"])
+        lesson.undo()
+        lesson.keep()
+    for file in ("brain.json", "best.json", "kept-1.json"):
+        assert goodbot.load_brain(folder / file).cue_names == ["spin"]
+    words = "left out of the brain: 'never', 'undone', 'show'"
+    exported = run_goodbot("export", folder, "--to", "c", "--out", tmp_path / "c")
+    assert words in exported.stderr and "numbered: 0 'spin'." in exported.stdout
+    assert words in html.unescape((folder / "report.html").read_text(encoding="utf-8"))
+    with Lesson.resume(folder) as again:
+        assert again.tricks == ["never", "spin", "undone"]
 
 
 def test_a_real_robot_learns_tricks_and_performs_them():

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from goodbot.cli.common import Json, SavedBrain, TaskName, print_json, task_of_brain
-from goodbot.errors import InputError
+from goodbot.cli.common import Json, SavedBrain, TaskName, folder_of, print_json, task_of_brain
+from goodbot.errors import InputError, warn
 
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder for the code.")]
 OtherTask = Annotated[
@@ -36,6 +36,7 @@ def export(
     _require_found(source)
     brain, loaded = load_brain(source), task_of_brain(source, task)
     result = export(loaded, brain, to, out, board)
+    _warn_of_untaught(source)
     if as_json:
         size = result.size._asdict() if result.size else None
         print_json({"out": out, **result._asdict(), "size": size})
@@ -58,6 +59,16 @@ def export(
     if result.unwired:
         print(f"{result.unwired}.")
     _print_steps(result.steps, result.files, result.board)
+
+
+def _warn_of_untaught(source: Path) -> None:
+    file = folder_of(source) / "lesson.json"
+    if source in (file.parent, file.with_name("brain.json")) and file.is_file():
+        from goodbot.files import read_json
+        from goodbot.reports.lesson import LessonSummary
+
+        if omission := LessonSummary.parse(read_json(file), file).omission:
+            warn(omission)
 
 
 def _require_found(source: Path) -> None:

@@ -177,6 +177,7 @@ def _conduct(
 def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
     from goodbot.hardware.export import targets_for
     from goodbot.lessons.summary import summary_of
+    from goodbot.reports.lesson import read_summary
     from goodbot.runs.run import load_run
 
     run, rewards = load_run(folder), lesson.rewards
@@ -208,6 +209,8 @@ def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
             print(f"Likes:  {learned}")
     for name, chain in lesson.routines.items():
         print(f"Routine: {name}: {', then '.join(chain)}")
+    if lesson.trick_set.untaught:
+        print(read_summary(run).omission)
     origin = "" if lesson.tricks else f" ({ORIGINS[tricks[0]['brain']]})"
     print(f"Brain:  {run.brain_file}{origin}\nWatch:  goodbot play {folder}")
     print(f"Robot:  goodbot export {folder} --to {targets_for(lesson.task)[0].name} --out robot")

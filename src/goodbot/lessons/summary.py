@@ -22,6 +22,7 @@ def summary_of(lesson: Acts) -> dict[str, Any]:
         "keeps": len(lesson.kept),
         "tricks": [_describe(trick, lesson.step_time) for trick in lesson.trick_set.tricks],
         "routines": lesson.trick_set.chains,
+        "left_out": lesson.trick_set.untaught,
     }
 
 

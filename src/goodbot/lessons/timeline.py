@@ -163,7 +163,7 @@ class Timeline(ABC):
 
     @property
     def brain(self) -> Brain:
-        """The best brain so far: one for all the tricks, once they have names."""
+        """The best brain so far: one for all the tricks, taught or not, once they have names."""
         return self.trick_set.brain()
 
     @property

@@ -1,7 +1,7 @@
 """The tricks of a lesson, each with a learner of its own, and the routines that chain them."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 from typing import NamedTuple
 
@@ -285,12 +285,28 @@ class TrickSet:
         for trick in self.tricks + self.deleted:
             trick.kept.pop(key, None)
 
-    def brain(self, kept: bool = False) -> Brain:
-        """One brain for all. With `kept`, a trick that has been kept is as it was then."""
-        parts = {t.name: t.last_kept[0] if kept and t.kept else t.best() for t in self.tricks}
+    @property
+    def untaught(self) -> list[str]:
+        """What `result` leaves out: tricks that were only named, and routines that use them.
+
+        A brain cannot be empty, so nothing is left out until something has been taught.
+        """
+        names = [str(trick.name) for trick in self.tricks if not (trick.is_known or trick.kept)]
+        routines = [name for name, chain in self.chains.items() if set(chain) & set(names)]
+        return names + routines if len(names) < len(self.tricks) else []
+
+    def result(self, kept: bool = False) -> Brain:
+        """The brain to save. With `kept`, a trick that has been kept is as it was then."""
+        return self.brain(kept, without=self.untaught)
+
+    def brain(self, kept: bool = False, without: Collection[str] = ()) -> Brain:
+        """One brain for all the tricks and routines, but for those of some names."""
+        tricks = [trick for trick in self.tricks if trick.name not in without]
+        parts = {t.name: t.last_kept[0] if kept and t.kept else t.best() for t in tricks}
         if None in parts:
             return parts[None].brain
-        return Tricks.of({str(name): part for name, part in parts.items()}, routines=self.chains)
+        routines = {name: chain for name, chain in self.chains.items() if name not in without}
+        return Tricks.of({str(name): part for name, part in parts.items()}, routines)
 
 
 def parts_of(brain: Brain) -> dict[str | None, Trick]:

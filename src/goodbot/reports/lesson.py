@@ -76,7 +76,17 @@ class LessonSummary(Model):
 
     tricks: list[TrickSummary]
     routines: dict[str, list[str]] = {}
+    left_out: list[str] = []
+    """The tricks and routines that the brain lacks, since they were never taught."""
     simulated_trainer: bool = False
+
+    @property
+    def omission(self) -> str:
+        """Words for what was never taught, if anything."""
+        if all(trick.brain == "untaught" for trick in self.tricks):
+            return "Nothing was taught in this lesson, so its brain is an untaught one."
+        names = ", ".join(map(repr, self.left_out))
+        return names and f"Never taught, and so left out of the brain: {names}."
 
 
 def read_summary(run: Run) -> LessonSummary:
@@ -96,7 +106,7 @@ def add_lesson(page: Page, run: Run) -> None:
     lesson, details = read_summary(run), run.details
     tricks = lesson.tricks
     names = (trick.name or (trick.learned if trick.is_sure else "not sure yet") for trick in tricks)
-    taught = ", ".join(filter(None, names))
+    taught = ", ".join(name for name in names if name and name not in lesson.left_out)
     page.title = f"A lesson in {run.task.name}" + (f": {taught}" if taught else "")
     trainer, presses = "", sum(trick.rewards + trick.punishments for trick in tricks)
     if lesson.simulated_trainer:
@@ -108,6 +118,7 @@ def add_lesson(page: Page, run: Run) -> None:
         f" {presses:,} {'press' if presses == 1 else 'presses'}."
         f" The learner is {file_name(run.learner)}."
     )
+    page.text(lesson.omission)
     if options := describe_options(details):
         page.text(f"Options: {options}")
     if details.get("real_robot"):
@@ -118,6 +129,8 @@ def add_tricks(page: Page, run: Run) -> None:
     """Add a section for each trick and each routine."""
     lesson = read_summary(run)
     for trick in lesson.tricks:
+        if trick.name in lesson.left_out:
+            continue
         brain = run.brain if trick.name is None else run.brain.cued(trick.name)
         page.section("What it learned" if trick.name is None else f"Trick: {trick.name}")
         page.facts(_teaching(trick))
@@ -129,6 +142,8 @@ def add_tricks(page: Page, run: Run) -> None:
         )
         _add_paths(page, run, brain, episodes=4 if len(lesson.tricks) == 1 else 2)
     for name, chain in lesson.routines.items():
+        if name in lesson.left_out:
+            continue
         brain, steps = run.brain.cued(name), run.task.episode.steps * len(chain)
         episodes = Episodes(run.task, brain, ["routine_done"], fresh=True)
         done = episodes.run([brain.genome], EPISODES, steps, 0) > 0

@@ -19,6 +19,7 @@ async def describe_program(classroom: Classroom, to: str | None, name: str) -> w
         "targets": [{"name": target.name, "title": target.title} for target in targets],
         "to": to or targets[0].name,
         "kept": len(lesson.kept),
+        "left_out": lesson.trick_set.untaught,
     }
     try:
         program = await _build(classroom, to, name)
@@ -43,7 +44,7 @@ async def _build(classroom: Classroom, to: str | None, name: str) -> Program:
         if classroom.mode == "play" and not lesson.start:
             raise InputError("This robot has no brain to download.")
         # As in the lesson's brain.json: each trick as it was last kept, or else at its best.
-        brain = lesson.trick_set.brain(kept=True)
+        brain = lesson.trick_set.result(kept=True)
         if classroom.mode == "play" and not lesson.tricks:
             brain = lesson.learner.best()  # A training that is watched has gone on meanwhile.
     return await asyncio.to_thread(build_program, lesson.task, brain, to, name=name)

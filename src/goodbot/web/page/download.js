@@ -28,9 +28,10 @@ export class Download {
 
   async #show(choice) {
     const about = await ask(withQuery("program", choice)).catch(({ message }) => ({ problem: message }));
-    const { targets = [], to, kept, problem = "", file, steps = [] } = about;
+    const { targets = [], to, kept, left_out = [], problem = "", file, steps = [] } = about;
     const which = kept ? "This is as you last kept it. To include later teaching, Keep again." : "This is its best brain so far.";
-    say(byId("program-note"), this.#isLesson && file ? which : "");
+    const without = left_out.length ? ` Not taught yet, and so left out: ${left_out.map((name) => `“${name}”`).join(", ")}.` : "";
+    say(byId("program-note"), this.#isLesson && file ? which + without : "");
     if (!byId("targets").children.length && targets.length > 1) {
       for (const { name, title } of targets) addButton(byId("targets"), title, () => this.#show({ to: name }));
     }
