@@ -157,3 +157,15 @@ def test_the_command_measures_in_the_room_that_it_is_given(tmp_path):
     refused = run_goodbot("evaluate", tmp_path, "--set", "learners.cma.population=9", status=2)
     assert "no effect" in refused.stderr
     assert "--port" in run_goodbot("resume", tmp_path, "--port", 8123, status=2).stderr
+
+
+@pytest.mark.parametrize("reward", [None, lambda signals: signals["reward"]])
+def test_a_stuck_robot_s_jitter_is_not_counted_as_punishment(reward):
+    blank = goodbot.blank_brain(task := goodbot.load_task("maze"))
+    brain = blank.with_genome(blank.random_genomes(np.random.default_rng(0), 30)[9])
+    trace = goodbot.record(task, brain, starts=1)
+    moved = np.hypot(*(np.diff(trace[name][0], prepend=0) for name in "xy")) > 1e-6
+    lost = trace["reward"][0] < 0
+    assert (lost & ~moved).mean() > 0.1
+    result = goodbot.evaluate(task, brain, reward=reward)
+    assert result.punished_percent == pytest.approx(100 * (lost & moved).mean(), abs=2)

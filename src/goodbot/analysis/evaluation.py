@@ -29,6 +29,11 @@ from goodbot.tasks.rules import arrival
 
 UNTRAINED_BRAINS, UNTRAINED_STARTS = 64, 4
 """The untrained score is the mean of this many brains, each on this many starts of its own."""
+LEAST_PUNISHMENT = 1e-5
+"""A smaller loss is rounding: a robot that pushes at a wall jitters in the last digit of its place,
+and a reward such as `-change(target_distance)` then falls either side of 0."""
+_PUNISHED = f"punished and (reward == 0 or reward <= {-LEAST_PUNISHMENT})"
+"""A punishment that is withheld leaves the reward at 0."""
 
 
 def evaluate(
@@ -187,7 +192,7 @@ def punishment_task(task: Task) -> Task:
 
 def _punishment_episodes(task: Task, brain: Brain) -> Episodes:
     try:
-        return Episodes(punishment_task(task), brain, ["punished", "alive"], fresh=True)
+        return Episodes(punishment_task(task), brain, [_PUNISHED, "alive"], fresh=True)
     except InputError as error:
         place = "evaluation.punishment.start" if task.evaluation.punishment else "arena.start"
         raise InputError(str(error).replace("arena.start", place)) from None
@@ -202,7 +207,10 @@ def _punished_percent(
     punished, steps = episodes.run(*run).sum(axis=1, dtype=np.float64).T
     if reward:
         negative = JudgedEpisodes(
-            task, brain, lambda signals: np.less(reward(signals), 0), fresh=True
+            task,
+            brain,
+            lambda signals: np.less_equal(reward(signals), -LEAST_PUNISHMENT),
+            fresh=True,
         )
         punished = negative.run(*run).sum(axis=(1, 2), dtype=np.float64)
     return 100 * punished / steps

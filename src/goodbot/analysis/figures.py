@@ -39,7 +39,7 @@ class Evaluation(NamedTuple):
     score: float | None
     """The mean reward of an episode, times the task's starts: comparable to a training score."""
     punished_percent: float | None
-    """The share of steps with a negative reward."""
+    """The share of steps with a negative reward, other than rounding: under 0.00001 in size."""
     steps_to_goal: float | None
     """The mean steps to the goal. A miss counts as one more than the steps allowed."""
     reached_percent: float | None
