@@ -104,3 +104,12 @@ def test_a_phone_and_an_old_tab_carry_on_after_a_kill_and_a_resume(visit, tmp_pa
         expect_counts(page, 1, 1)
         phone.tap("#undo")
         expect_counts(phone, 1, 0)
+
+
+def test_undo_waits_until_a_page_has_heard_from_the_lesson(visit):
+    with served(Classroom(Lesson("color-floor", Talker))) as server:
+        for link in (server.link, server.remote_link):
+            page = visit(link, **PHONE)
+            page.route_web_socket("**/socket*", lambda silent: None)
+            page.reload()
+            assert page.locator("#undo").is_disabled()
