@@ -102,6 +102,8 @@ def test_it_is_stored_and_drawn(tmp_path):
     diagram = brain.diagram()
     assert [node.lit_by for node in diagram.nodes] == [[1], [0], [2]]
     assert [edge.label for edge in diagram.edges] == ["show", "show"]
+    short = Tricks.of(TRICKS, {"all": list(TRICKS), "two": list(TRICKS)[:0:-1]}, cue="two")
+    assert [node.lit_by for node in short.diagram().nodes] == [[2], [1]]
 
 
 @pytest.mark.parametrize(

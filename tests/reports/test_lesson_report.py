@@ -65,6 +65,7 @@ def test_each_trick_has_its_belief_and_is_measured_on_its_own_cue(folder):
     on_black = [int(re.search(r"On dark floor (\d+)%", part)[1]) for part in (bed, lamp)]
     assert on_black[0] > 60 > 40 > on_black[1]
     assert "Routine: show &lt;bed&gt;, then $lamp$. It is completed within 1 min from 100%" in lamp
+    assert re.findall(r"The trick “(.*?)”", lamp) == ["&lt;bed&gt;", "$lamp$"]
 
     summary["tricks"] = [summary["tricks"][0] | {"name": None, "certainty": 0.2}]
     (folder / "lesson.json").write_text(json.dumps(summary | {"routines": {}}))

@@ -204,6 +204,7 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         expect(page.locator("#headline")).to_have_text(f"{MARKUP}, then go to bed")
         expect(page.locator("#badge")).to_have_text(re.compile("Now: "))
         expect(page.locator("#show")).to_be_disabled()
+        expect(page.locator("#caption")).to_contain_text("The trick “")
         expect(phone.locator("#headline")).to_contain_text("doing the routine “show”")
         page.keyboard.press("2")
         expect_cued(MARKUP)

@@ -241,11 +241,11 @@ class Tricks(Brain):
         ]
 
     def diagram(self) -> Diagram:
-        """A circle for each trick, and the arrows of the routines."""
-        first = self.routines.get(self.cue, [self.cue])[0]
-        names = list(dict.fromkeys([first, *self.tricks]))
+        """A circle for each trick, and the arrows of the routines. With a routine cued, only it."""
+        routines = {self.cue: self.routines[self.cue]} if self.cue in self.routines else None
+        names = list(dict.fromkeys(routines[self.cue] if routines else [self.cue, *self.tricks]))
         arrows: dict[tuple[int, int], str] = {}
-        for routine, chain in self.routines.items():
+        for routine, chain in (routines or self.routines).items():
             for start, end in dict.fromkeys(pairwise(map(names.index, chain))):
                 arrows[start, end] = ", ".join(filter(None, [arrows.get((start, end)), routine]))
         caption = "Each circle is a trick. It starts in the one with the thick rim."

@@ -1,11 +1,13 @@
 """A brain's diagram. Each kind of brain lays out its own, and this draws any of them."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from goodbot.brains import Brain
+from goodbot.brains import Brain, Tricks
 from goodbot.brains.diagram import Diagram, Edge, Node
 from goodbot.reports import style
 from goodbot.reports.arena import plot_polygons, show_plane
@@ -27,6 +29,19 @@ def draw_brain(brain: Brain) -> Drawing:
     plot = partial(_plot_diagram, diagram=diagram, em=em)
     width = max(style.WIDTH, diagram.width * em)
     return Drawing(plot, diagram.height * em, diagram.caption, width)
+
+
+def draw_each_trick(brain: Brain) -> Iterator[Drawing]:
+    """A diagram for each trick of a set of tricks, or the one of any other brain."""
+    if not isinstance(brain, Tricks):
+        yield draw_brain(brain)
+        return
+    said = set[str]()
+    for name, trick in brain.tricks.items():
+        drawing = draw_brain(trick.brain)
+        key = "" if drawing.caption in said else drawing.caption
+        said.add(key)
+        yield replace(drawing, caption=key).captioned(f"The trick “{name}”.")
 
 
 def _plot_diagram(axes: "Axes", diagram: Diagram, em: float) -> None:

@@ -2,7 +2,7 @@
 
 from goodbot.analysis.matches import Match
 from goodbot.brains import Brain
-from goodbot.reports.brain import draw_brain
+from goodbot.reports.brain import draw_each_trick
 from goodbot.reports.match import match_page
 from goodbot.reports.page import Page
 from goodbot.reports.run import run_page
@@ -20,7 +20,7 @@ def as_html(thing: object) -> str:
             page = match_page(thing)
         case Brain():
             page = Page("")
-            page.figure(draw_brain(thing))
+            page.figures(draw_each_trick(thing))
         case Task():
             page = Page(thing.name, thing.description)
             page.figures(draw_task(thing))

@@ -11,7 +11,7 @@ from goodbot.analysis.sparring import self_plays
 from goodbot.analysis.starts import describe_starts
 from goodbot.analysis.statistics import rounded
 from goodbot.reports.behavior import add_behavior
-from goodbot.reports.brain import draw_brain
+from goodbot.reports.brain import draw_each_trick
 from goodbot.reports.charts import Series, line_chart
 from goodbot.reports.lesson import add_lesson, add_progress, add_tricks
 from goodbot.reports.origin import add_settings, describe_options, file_name
@@ -108,7 +108,7 @@ def add_learning_curves(page: Page, run: Run) -> None:
 def add_brain(page: Page, run: Run) -> None:
     """Add the brain's diagram."""
     page.section("The brain")
-    page.figure(draw_brain(run.brain))
+    page.figures(draw_each_trick(run.brain))
 
 
 SECTIONS: Sequence[Section] = (

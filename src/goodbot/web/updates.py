@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from goodbot.brains import Brain
+from goodbot.brains import Brain, Tricks
 from goodbot.lessons.lesson import Lesson
 from goodbot.web.bouts import Bouts
 from goodbot.web.classroom import Classroom, Guest
@@ -36,7 +36,7 @@ class Updates:
         self._panels: Parts = {}
         self._expires = 0.0
         self._scene: tuple[Lesson, Parts] | None = None
-        self._diagram: tuple[Brain, Parts] | None = None
+        self._diagram: tuple[tuple[Brain, str | None], Parts] | None = None
 
     def scene(self) -> Parts:
         """What changes only with the arena."""
@@ -50,8 +50,9 @@ class Updates:
         if time.monotonic() >= self._expires:
             self._expires = time.monotonic() + PANEL_PERIOD
             lesson, by_rules = self.classroom.lesson, is_judged(self.classroom)
-            if not self._diagram or self._diagram[0] != lesson.showing:
-                self._diagram = lesson.showing, lesson.showing.diagram().model_dump()
+            shown = lesson.showing, lesson.trick_in_routine
+            if not self._diagram or self._diagram[0] != shown:
+                self._diagram = shown, _diagram(*shown)
             belief = lesson.belief
             self._panels = {
                 "brain": self._diagram[1],
@@ -146,6 +147,15 @@ class Viewer:
         activity = {name: round(value, 2) for name, value in lesson.activity.items()}
         samples = np.nan_to_num(rows).round(4).tolist()
         return {"samples": samples, "jumped": jumped, "activity": activity}
+
+
+def _diagram(brain: Brain, trick: str | None) -> Parts:
+    """In a routine, that of the trick which it has come to: all of them would not fit."""
+    if not (trick and isinstance(brain, Tricks)):
+        return brain.diagram().model_dump()
+    diagram = brain.tricks[trick].brain.diagram()
+    caption = f"The trick “{trick}”. In a routine, only its senses light up. {diagram.caption}"
+    return diagram.model_dump() | {"caption": caption}
 
 
 def _outcome(lesson: Lesson, by_rules: bool) -> Parts | None:
