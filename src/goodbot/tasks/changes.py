@@ -1,5 +1,6 @@
 """A task's content in layers: its preset, its file, a condition, and changed settings on top."""
 
+import copy
 import re
 from collections.abc import Mapping
 from fnmatch import filter as matching
@@ -100,13 +101,9 @@ def _on_preset(content: Content, layers: list[Content], folder: Path, source: ob
     kit = _kit(names[-1], folder, source)
     if "preset" not in robots[0]:
         # A whole robot would cover the preset, so the preset takes its place.
-        lost = scripts_lost_with(content, {"preset": names[-1]}, folder, source)
-        kept = wiring_kept_with(content, kit)
-        content = {key: part for key, part in content.items() if key not in ("robot", "wiring")}
-        if kept:
-            content["wiring"] = kept
-        if lost:
-            content["scripts"] = {k: v for k, v in content["scripts"].items() if k not in lost}
+        content = copy.deepcopy(content)
+        make_way_for(kit, content, folder, source)
+        content.pop("robot", None)
     return _with_layer(kit, content)
 
 
@@ -129,28 +126,23 @@ def with_preset(robot: Content, folder: Path, source: object) -> Content:
     return _on_preset({"robot": robot}, [], folder, source)
 
 
-def wiring_kept_with(content: Content, kit: Content) -> Content:
-    """What stays of a task's wiring when a kit takes its robot's place: the delay before it sets
-    off, which may be a rule of the contest."""
-    delay = table(content, "wiring").get("start", "button")
-    return {"start": delay} if delay != "button" and table(kit, "wiring") else {}
+def make_way_for(kit: Content, content: Content, folder: Path, source: object) -> None:
+    """Take out of a task's content what goes with its robot, when a kit is to take its place.
 
-
-def scripts_lost_with(content: Content, robot: Content, folder: Path, source: object) -> list[str]:
-    """The scripts that go when this robot takes the place of a task's own.
-
-    They are those that drive none of its `others`, and read a sensor that the new robot lacks.
+    That is its wiring, but for the delay before it sets off, which may be a rule of the contest;
+    and the scripts that drive none of its `others`, and read a sensor that the kit lacks.
     """
-    old, new = (
-        table(with_preset(each, folder, source), "robot", "sensors")
-        for each in (table(content, "robot"), robot)
-    )
+    delay = table(content, "wiring").get("start", "button")
+    if delay != "button" and table(kit, "wiring"):
+        content["wiring"] = {"start": delay}
+    else:
+        content.pop("wiring", None)
+    old = with_preset(table(content, "robot"), folder, source)
+    lost = table(old, "robot", "sensors").keys() - table(kit, "robot", "sensors").keys()
     in_use = [table(other).get("script") for other in table(content, "others").values()]
-    return [
-        name
-        for name, script in table(content, "scripts").items()
-        if name not in in_use and (old.keys() - new.keys()) & {*re.findall(r"\w+", str(script))}
-    ]
+    for name, script in list(table(content, "scripts").items()):
+        if name not in in_use and lost & {*re.findall(r"\w+", str(script))}:
+            del content["scripts"][name]
 
 
 def _with_layer(base: Content, layer: Content) -> Content:

@@ -10,7 +10,7 @@ import tomlkit
 
 from goodbot.errors import InputError
 from goodbot.files import read_text
-from goodbot.tasks.changes import scripts_lost_with, wiring_kept_with, with_preset
+from goodbot.tasks.changes import make_way_for, with_preset
 from goodbot.tasks.evaluation import MAX_STEPS
 from goodbot.tasks.kits import is_kit_file
 from goodbot.tasks.loading import build_task, find_task, load_task
@@ -50,12 +50,7 @@ class Draft:
     def change_robot(self, robot: Content) -> None:
         """Put another robot's table, such as {"preset": "xrp"}, in place of its own."""
         kit = with_preset(robot, self.task.folder, self._name)
-        if kept := wiring_kept_with(self.document, kit):
-            self.document["wiring"] = kept
-        else:
-            self.document.pop("wiring", None)
-        for name in scripts_lost_with(self.document.unwrap(), robot, self.task.folder, self._name):
-            del table(self.document, "scripts")[name]
+        make_way_for(kit, self.document, self.task.folder, self._name)
         if list(old := table(self.document, "robot")) == list(robot):
             old.update(robot)
         else:
