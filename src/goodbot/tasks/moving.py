@@ -14,6 +14,9 @@ Content = dict[str, Any]
 LINE_MARGIN = 0.25
 """Meters of floor around a picture of a line, so that the robot meets no wall at its edge."""
 
+FORMULA_TABLES = "signals", "state", "goals", "rules"
+"""The tables whose formulas say what a task is about."""
+
 _PAINT = ("floor", "patches", *FLOOR_KEYS)
 
 _NEEDS = {
@@ -117,7 +120,7 @@ def require_same_parts(before: Content, after: Content, source: object) -> None:
     """Refuse a new room that lacks a part of the old one on which the task depends."""
     if not (after.get("rules") or after.get("goals")):
         return
-    texts = [after.get(key) for key in ("signals", "state", "goals", "rules")]
+    texts = [after.get(key) for key in FORMULA_TABLES]
     formulas = " ".join(_texts([*texts, table(after, "brain").get("inputs")]))
     sensors = table(after, "robot", "sensors")
     rooms = {"arena": next(iter(arenas_in(after)), {})}

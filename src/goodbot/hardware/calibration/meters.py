@@ -8,10 +8,10 @@ from tomlkit.items import Table
 
 from goodbot.errors import warn
 from goodbot.tasks import Task
-from goodbot.tasks.moving import table
+from goodbot.tasks.moving import FORMULA_TABLES, table
 from goodbot.tasks.responses import Response, meters_formula, one_way
 
-_WITH_FORMULAS = "signals", "state", "goals", "rules", "match", "motors"
+_WITH_FORMULAS = *FORMULA_TABLES, "match", "motors"
 
 
 def keep_meters(document: Any, task: Task, sensor: str, response: Response) -> None:
