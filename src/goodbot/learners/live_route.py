@@ -75,8 +75,7 @@ class Route(LiveLearner):
         if self.history.steps < self._begins:
             return 0.0, 0.0
         self._begins = None
-        # Inside a trick, the clock starts with the trick.
-        return Tricks.of({"route": Trick(brain=self._brain)})
+        return on_own_clock(self._brain)
 
     def hear(self, press: Press) -> None:
         """Presses do not change a route."""
@@ -99,6 +98,11 @@ class Route(LiveLearner):
 
     def status(self) -> str:
         return "" if self._leads or self._start else "waiting to be led along a route"
+
+
+def on_own_clock(route: Brain) -> Brain:
+    """A route that begins when it is put in the robot, as a trick does, not with the episode."""
+    return Tricks.of({"route": Trick(brain=route)})
 
 
 def route_brain(task: Task, motors: NDArray[np.float32]) -> Brain:

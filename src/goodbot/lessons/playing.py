@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from goodbot.brains import Brain, Trick, Tricks, blank_brain
+from goodbot.brains import Brain, blank_brain
 from goodbot.learners.live import HOLD, Belief, LiveLearner, Press, Setup
-from goodbot.learners.live_route import Route
+from goodbot.learners.live_route import Route, on_own_clock
 from goodbot.lessons.events import MAX_STEPS, Believed, Learned
 from goodbot.tasks.drives import Motors
 
@@ -21,8 +21,7 @@ class Player(LiveLearner):
 
     def tick(self, result: Any) -> Brain | Motors:
         if self._brain and Route.made(self._brain):
-            # Inside a trick, the clock starts when it is called for, and not with the episode.
-            return Tricks.of({"route": Trick(brain=self._brain)})
+            return on_own_clock(self._brain)
         return self._brain or (0.0, 0.0)
 
     def hear(self, press: Press) -> None:
