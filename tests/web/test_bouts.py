@@ -9,6 +9,7 @@ from goodbot import InputError, Lesson, blank_brain, load_task
 from goodbot.lessons.playing import Player
 from goodbot.web.bouts import Bouts, playroom
 from goodbot.web.steering import motors_for
+from goodbot.web.updates import Updates
 
 DUEL = load_task(Path(__file__).with_name("duel.toml"))
 
@@ -58,8 +59,10 @@ def test_a_bout_waits_for_the_person_and_a_quick_robot_is_slowed_for_them():
 def test_a_person_takes_the_robot_over_and_its_brain_drives_on_as_the_opponent():
     bouts = playroom(Lesson(DUEL, Player, start=constant_brain(-9)))
     assert not bouts.by_hand and play_one(bouts) == "drawn"
+    assert Updates(bouts).panels()["learner"]["outcome"]
     bouts.lead((0, 0), teach=False)
     bouts.lesson.release()
+    assert not Updates(bouts).panels()["learner"]["outcome"]
     assert bouts.by_hand and play_one(bouts) == "won"
     bouts.choose_opponent("sitter")
     assert play_one(bouts) == "drawn"

@@ -65,6 +65,8 @@ class Bouts(Classroom):
 
     def _clear_score(self) -> None:
         self.score = Counter[Verdict]()
+        self.scored_from = self.lesson.steps
+        """The step at which the score began. What came before was another driver's doing."""
         self._begin_bout()
 
     def _begin_bout(self) -> None:
@@ -118,7 +120,7 @@ class Bouts(Classroom):
         if by_hand != self.by_hand:
             self.by_hand = by_hand
             self.lesson.release()
-            self.score.clear()
+            self._clear_score()
             self._slow_down()
             self._next_bout()
 

@@ -64,7 +64,7 @@ class Updates:
                     "nothing_fits": bool(lesson.nothing_fits),
                     "trying": bool(lesson.trying),
                     "status": lesson.status,
-                    "outcome": _outcome(lesson, by_rules),
+                    "outcome": _outcome(self.classroom, by_rules),
                 },
             }
         return self._panels
@@ -158,13 +158,16 @@ def _diagram(brain: Brain, trick: str | None) -> Parts:
     return diagram.model_dump() | {"caption": caption}
 
 
-def _outcome(lesson: Lesson, by_rules: bool) -> Parts | None:
+def _outcome(classroom: Classroom, by_rules: bool) -> Parts | None:
     """The last time that a run ended, or that a goal of the rules was reached."""
+    lesson = classroom.lesson
     trace, task = lesson.trace, lesson.task
     happened = trace["ended"] + trace["reached"] if by_rules else trace["ended"]
     if lesson.real or not len(steps := np.flatnonzero(happened)):
         return None
     step = steps[-1]
+    if isinstance(classroom, Bouts) and step < classroom.scored_from:
+        return None
     words = "Arrived" if trace["reached"][step] else list(task.rules)[int(trace["rule"][step])]
     return {
         "words": words,
