@@ -9,6 +9,7 @@ from PIL import Image
 import goodbot
 from goodbot.reports.arena import frame
 from goodbot.reports.behavior import add_behavior, draw_run
+from goodbot.reports.bodies import bodies_key
 from goodbot.reports.drawing import encode
 from goodbot.reports.frames import render_frame
 from goodbot.reports.run import run_page
@@ -81,3 +82,8 @@ def test_a_close_up_animation_is_cropped_and_a_caption_quotes_its_rule():
     run = goodbot.Run(task, "cma", goodbot.blank_brain(task), [], None, 0, 0.0)
     assert "clip-path: inset(" in run_page(run, [add_behavior]).html()
     assert draw_run(run)[0].caption.startswith('Ended by the rule "bump" after')
+
+
+def test_the_key_tells_a_lamp_from_a_ball_of_its_color():
+    key = bodies_key(goodbot.load_task("playmates").roster)
+    assert "ball in orange" in key and "lamp as a glowing dot" in key

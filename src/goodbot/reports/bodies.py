@@ -79,8 +79,8 @@ def plot_trails(axes: "Axes", roster: Roster, poses: Points) -> None:
 
 def bodies_key(roster: Roster) -> str:
     """A sentence that says which color is what, if there is more than the robot."""
-    names = [
-        f"{group.name if group.key else 'others like it'} in {group.color}"
-        for group, _ in other_bodies(roster)
-    ]
+    names = []
+    for group, _ in other_bodies(roster):
+        look = "as a glowing dot" if group.lamp and not group.body else f"in {group.color}"
+        names.append(f"{group.name if group.key else 'others like it'} {look}")
     return f"With the robot: {', '.join(names)}." if names else ""
