@@ -240,7 +240,7 @@ def test_a_cue_that_cannot_work_is_refused(act, words):
     lesson.cue("new")
     with pytest.raises(InputError, match=words):
         getattr(lesson, act[0])(*act[1:])
-    assert lesson.brain.cue_names == ["spin", "new"]
+    assert lesson.trick_set.cues == ["spin", "new"]
 
 
 def test_a_routine_runs_in_the_lesson_and_in_play_and_teaches_no_trick():

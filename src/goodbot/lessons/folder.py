@@ -115,7 +115,7 @@ class LessonFolder:
         released = lesson.kept[-1:] if self._format < LOG_FORMAT else []
         self.claim.save_brain(lesson.trick_set.result(kept=True), own=released)
         if lesson.kept or (self.path / "best.json").exists():
-            self.claim.save_brain(lesson.trick_set.result(), "best.json")
+            self.claim.save_brain(lesson.brain, "best.json")
         write_csv(self.path / "history.csv", history_of(lesson))
         write_json(self.path / SUMMARY_NAME, summary_of(lesson))
         self._save_learners(lesson.trick_set.tricks)

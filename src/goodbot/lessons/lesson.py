@@ -304,10 +304,10 @@ class Lesson(Acts):
         return any(trick.acts for trick in self.trick_set.tricks)
 
     def keep(self, *, owner: str | None = None) -> None:
-        """Keep each taught trick as it is now in `brain`, for the lesson's result."""
+        """Keep `brain`. The lesson's result then has each taught trick as it is now."""
         if not self.retelling:
             self._note_learned()
-            self._act(events.Kept, brain=self.trick_set.result(), owner=owner)
+            self._act(events.Kept, brain=self.brain, owner=owner)
             self._save_if_stored()
 
     def undo(self, *, owner: str | None = None) -> events.Act | None:

@@ -163,8 +163,8 @@ class Timeline(ABC):
 
     @property
     def brain(self) -> Brain:
-        """The best brain so far: one for all the tricks, taught or not, once they have names."""
-        return self.trick_set.brain()
+        """The best brain so far: one for all the taught tricks, once they have names."""
+        return self.trick_set.result()
 
     @property
     def exploring(self) -> Motors | None:
@@ -212,7 +212,7 @@ class Timeline(ABC):
         return not self._robot.obstacle(self._label, (x, y, heading))
 
     def _performance(self, routine: str) -> Brain:
-        brain = self.brain
+        brain = self.trick_set.brain()
         assert isinstance(brain, Tricks)
         return brain.cued(routine)
 

@@ -81,7 +81,7 @@ class Trial:
 
     def brain_for(self, cue: str | None) -> Brain:
         """The learned brain, set to a trick or a routine if the lesson has named any."""
-        brain = self.lesson.brain
+        brain = self.lesson.trick_set.brain()
         return brain.cued(cue) if cue and isinstance(brain, Tricks) else brain
 
 
