@@ -4,6 +4,7 @@ A list is a row with its length, and then a row for each pair. Few bodies have o
 lanes, in which a pair is negative in the lanes where it is not near. Many have a list in each lane.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ import numpy as np
 from goodbot.sim.lanes import (
     Floats,
     Lanes,
+    Mask,
+    alone,
     any_lane,
     band,
     element,
-    gather,
+    first_lane,
+    lane_set,
+    maximum,
     minimum,
     truncate,
     where,
@@ -29,6 +34,10 @@ _BITS = 11
 _X, _Y, _PLACE, _RADIUS = range(4)
 RANK_ROWS = 4
 """`sweep_pairs` keeps these rows for each body, in order of x."""
+SPARE_RANK_ROWS = 5 * RANK_ROWS
+"""It reads past the last of them, where it puts bodies that are infinitely far."""
+
+Rank = tuple[Floats, Floats, Floats, Floats]
 
 
 @inline
@@ -60,21 +69,51 @@ def list_pairs(lanes: Lanes, out: Row, bands: Rows, shapes: Table, margin: float
     lanes[out] = count
 
 
+@inline
+def _rank(lanes: Lanes, first: Row) -> Rank:
+    return lanes[first + _X], lanes[first + _Y], lanes[first + _PLACE], lanes[first + _RADIUS]
+
+
+@inline
+def _set_rank(lanes: Lanes, first: Row, rank: Rank) -> None:
+    lanes[first + _X], lanes[first + _Y], lanes[first + _PLACE], lanes[first + _RADIUS] = rank
+
+
+@inline
+def _either(mask: Mask, a: Rank, b: Rank) -> Rank:
+    x, y = where(mask, a[_X], b[_X]), where(mask, a[_Y], b[_Y])
+    return x, y, where(mask, a[_PLACE], b[_PLACE]), where(mask, a[_RADIUS], b[_RADIUS])
+
+
 @world_stage
 def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
-    """Bring the ranks up to date. They change little in a step, which suits an insertion sort."""
-    for rank in range(len(bands)):
-        body = band(lanes, ranks + RANK_ROWS * rank)
-        first = gather(bands, truncate(body[_PLACE]))
-        body[_X], body[_Y] = gather(lanes, first + X), gather(lanes, first + Y)
-        for before in range(rank - 1, -1, -1):
-            left = band(lanes, ranks + RANK_ROWS * before)
-            swaps = left[_X] > left[RANK_ROWS + _X]
-            if not any_lane(swaps):
-                break
-            for row in range(RANK_ROWS):
-                low, high = left[row], left[RANK_ROWS + row]
-                left[row], left[RANK_ROWS + row] = where(swaps, high, low), where(swaps, low, high)
+    """Bring the ranks up to date.
+
+    They change little in a step, so a bubble sort needs few passes, and those have no branches.
+    """
+    end = ranks + RANK_ROWS * len(bands)
+    for row in range(ranks, end, RANK_ROWS):
+        places = truncate(lanes[row + _PLACE])
+        # Three gathers would take longer.
+        for lane in range(len(lanes)):
+            body = band(alone(lanes, lane), bands[np.uint32(element(places, lane))])
+            lanes[row + _X, lane], lanes[row + _Y, lane] = body[X, 0], body[Y, 0]
+    while end > ranks:
+        rising, last_swap = _rank(lanes, ranks), ranks
+        for row in range(ranks + RANK_ROWS, end, RANK_ROWS):
+            other = _rank(lanes, row)
+            swaps = rising[_X] > other[_X]
+            _set_rank(lanes, row - RANK_ROWS, _either(swaps, other, rising))
+            rising = _either(swaps, rising, other)
+            last_swap = row if any_lane(swaps) else last_swap
+        _set_rank(lanes, end - RANK_ROWS, rising)
+        end = last_swap
+
+
+@inline
+def _near_set(a: Rank, b: Rank, reach: Floats) -> int:
+    dx, dy, near = b[_X] - a[_X], b[_Y] - a[_Y], reach + b[_RADIUS]
+    return lane_set(dx * dx + dy * dy < near * near)
 
 
 @world_stage
@@ -82,20 +121,25 @@ def sweep_pairs(
     lanes: Lanes, out: Row, most: int, ranks: Row, count: int, widest: float, margin: float
 ) -> None:
     """Sweep and prune: test each body against the next ranks, while any lane's is near in x."""
+    end, width = ranks + RANK_ROWS * count, len(lanes)
     lanes[out] = 0
-    for rank in range(count):
-        a = band(lanes, ranks + RANK_ROWS * rank)
-        x, y, reach = a[_X], a[_Y], a[_RADIUS] + margin
-        for after in range(rank + 1, count):
-            b = band(lanes, ranks + RANK_ROWS * after)
-            dx, dy, near = b[_X] - x, b[_Y] - y, reach + b[_RADIUS]
-            if not any_lane(dx < reach + widest):
+    for row in range(end, end + SPARE_RANK_ROWS):
+        lanes[row] = math.inf
+    for row in range(ranks, end, RANK_ROWS):
+        a = _rank(lanes, row)
+        reach, after = a[_RADIUS] + margin, row + RANK_ROWS
+        while True:
+            # Four at a time, since the branches cost more than the tests.
+            near = _near_set(a, _rank(lanes, after), reach)
+            near |= _near_set(a, _rank(lanes, after + RANK_ROWS), reach) << width
+            near |= _near_set(a, _rank(lanes, after + 2 * RANK_ROWS), reach) << 2 * width
+            near |= _near_set(a, _rank(lanes, after + 3 * RANK_ROWS), reach) << 3 * width
+            while near:
+                (onward, lane), near = divmod(first_lane(near), width), near & near - 1
+                own = alone(lanes, lane)
+                one, other = own[row + _PLACE], own[after + onward * RANK_ROWS + _PLACE]
+                own[out + 1 + int(own[out, 0])] = _pair(maximum(one, other), minimum(one, other))
+                own[out] = minimum(own[out] + 1, most)
+            after += 4 * RANK_ROWS
+            if not any_lane(lanes[after + _X] - a[_X] < reach + widest):
                 break
-            is_near = dx * dx + dy * dy < near * near
-            if any_lane(is_near):
-                earlier = minimum(a[_PLACE], b[_PLACE])
-                pairs = truncate(_pair(a[_PLACE] + b[_PLACE] - earlier, earlier))
-                ends = truncate(lanes[out])
-                for lane in range(len(lanes)):
-                    lanes[out + 1 + element(ends, lane), lane] = element(pairs, lane)
-                lanes[out] = minimum(lanes[out] + is_near, most)
