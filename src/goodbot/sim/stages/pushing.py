@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from goodbot.sim.lanes import (
     Floats,
     Integers,
@@ -13,6 +15,7 @@ from goodbot.sim.lanes import (
     element,
     first_lane,
     lane_set,
+    maximum,
     to_bits,
     where,
 )
@@ -61,8 +64,9 @@ the floor's answers between them, which is all that most pairs need."""
 _PINNED = 1e-4
 """How readily a body makes way when there is a wall behind it."""
 
-_INDEX, _STOPPED_AT, SPARE_ROWS = range(2 * GENOME, 2 * GENOME + 3)
-"""`_go_side_by_side` works in these rows, which follow the stand-ins for two bodies."""
+_INDEX, _ROW, _LANE, _MET, SPARE_ROWS = range(2 * GENOME, 2 * GENOME + 5)
+"""`_go_side_by_side` works in these rows, which follow the stand-ins for two bodies. They have how
+far each lane has got, and for each pair of stand-ins where it is listed and whether it has met."""
 
 
 @inline
@@ -163,7 +167,7 @@ def meet(
     # A lane's own list is in order of x. Always begun from one end, it would make crowds drift.
     ends = (to_bits(lanes[KEY]) & 1) ^ backward
     if is_shared or len(lanes) == 1:
-        _go_through(lanes, listed, settings, backward if is_shared else element(ends, 0), 0, 0)
+        _go_through(lanes, listed, settings, backward if is_shared else element(ends, 0), 0, 0, 0)
     else:
         waiting = lane_set(is_wanted)
         _go_side_by_side(lanes, listed, settings, ends, waiting, band(lanes, spare), shapes[crowd])
@@ -200,18 +204,28 @@ def _mend(lanes: Lanes, a: Lanes, b: Lanes, shapes: Any, is_near: Mask, settings
 
 
 @inline
+def _bodies_in(lanes: Lanes, row: Row) -> Any:
+    """A bit for each of the two. Bodies share bits, which at worst makes one wait for nothing."""
+    first, second = pair_at(lanes, row)
+    return 1 << (np.intp(first) & 63) | 1 << (np.intp(second) & 63)
+
+
+@inline
 def _go_through(
-    lanes: Lanes, listed: Any, settings: Any, backward: int, index: int, stops_for: float
+    lanes: Lanes, listed: Any, settings: Any, backward: int, index: int, stops_for: float, busy: int
 ) -> tuple[Row, int]:
     """Go on through a list, of which `index` pairs are done, and mend each overlap.
 
-    It stops at two bodies that may overlap and both have the mark `stops_for`. Returns their row,
-    or 0 at the end of the list, and the index to go on from.
+    It stops at two bodies that may overlap and both have the mark `stops_for`, and before any of
+    the `busy` ones. Returns the row of those two or else 0, and the index to go on from.
     """
     pairs, slack, has_moved = listed[0], settings[2], False
     count = int(lanes[pairs, 0])
     while index < count:
-        row, index = pairs + (count - index if backward else index + 1), index + 1
+        row = pairs + (count - index if backward else index + 1)
+        if busy & _bodies_in(lanes, row):
+            break
+        index += 1
         a, b, both = _pair_in(lanes, row, listed)
         dx, dy = b[X] - a[X], b[Y] - a[Y]
         near = both[0][OUTER_RADIUS] + both[1][OUTER_RADIUS] - slack
@@ -232,37 +246,50 @@ def _go_side_by_side(
 ) -> None:
     """Go through the own lists of the `waiting` lanes, with the same result as one after another.
 
-    In each round, every lane goes on to its next push between two bodies of the shape `crowd`.
-    Those are copied to two stand-ins, pushed there for the price of one, and copied back.
+    In a round, lanes take turns to hand in their next pushes between two bodies of the shape
+    `crowd`, until a body comes up again. Those are copied to stand-ins, and pushed there at once.
     """
-    stand_ins, spare[_INDEX] = (spare, band(spare, GENOME)), 0
+    # The copying pays only for a push.
+    stops_for = crowd[MARK] if settings[1] <= LAST_PUSH else 0
+    spare[_INDEX], in_line = 0, waiting
     while waiting:
-        others = waiting & waiting - 1
-        # The copying pays only for a push, and with three lanes or more.
-        stops_for = crowd[MARK] if settings[1] <= LAST_PUSH and others & others - 1 else 0
-        rest, waiting, spare[_STOPPED_AT] = waiting, 0, 0
-        while rest:
-            lane, rest = first_lane(rest), rest & rest - 1
-            own, backward, index = alone(lanes, lane), element(ends, lane), int(spare[_INDEX, lane])
-            row, index = _go_through(own, listed, settings, backward, index, stops_for)
-            if row:
-                spare[_STOPPED_AT, lane], spare[_INDEX, lane] = row, index
-                _copy_pair(_in_lane(stand_ins, lane), _pair_in(own, row, listed))
-                waiting |= 1 << lane
-        if waiting:
-            _mend(
-                lanes, stand_ins[0], stand_ins[1], (crowd, crowd), spare[_STOPPED_AT] > 0, settings
-            )
-        rest = waiting
-        while rest:
-            lane, rest = first_lane(rest), rest & rest - 1
-            pair = _pair_in(alone(lanes, lane), int(spare[_STOPPED_AT, lane]), listed)
-            _copy_pair(pair, _in_lane(stand_ins, lane))
+        taken, rest, spare[_ROW] = 0, waiting, 0
+        while rest and taken < len(lanes):
+            in_line = in_line & rest or rest
+            lane = first_lane(in_line)
+            own, index, busy = alone(lanes, lane), int(spare[_INDEX, lane]), 0
+            while taken < len(lanes):
+                backward = element(ends, lane)
+                row, index = _go_through(own, listed, settings, backward, index, stops_for, busy)
+                if not row:
+                    break
+                spare[_ROW, taken], spare[_LANE, taken] = row, lane
+                _copy_pair(_stand_ins(alone(spare, taken)), _pair_in(own, row, listed))
+                taken, busy = taken + 1, busy | _bodies_in(own, row)
+            spare[_INDEX, lane], rest = index, rest ^ 1 << lane
+            waiting ^= (index >= own[listed[0], 0]) << lane
+        if taken:
+            _push_stand_ins(lanes, listed, settings, spare, crowd, taken)
 
 
 @inline
-def _in_lane(pair: Any, lane: int) -> tuple[Lanes, Lanes]:
-    return alone(pair[0], lane), alone(pair[1], lane)
+def _push_stand_ins(
+    lanes: Lanes, listed: Any, settings: Any, spare: Lanes, crowd: Any, taken: int
+) -> None:
+    """Push the first `taken` pairs, and copy them back."""
+    met, remedy, slack, seconds = settings
+    (a, b), spare[_MET] = _stand_ins(spare), 0
+    _mend(spare, a, b, (crowd, crowd), spare[_ROW] > 0, (_MET, remedy, slack, seconds))
+    for number in range(taken):
+        pair = alone(spare, number)
+        own = alone(lanes, int(pair[_LANE, 0]))
+        _copy_pair(_pair_in(own, int(pair[_ROW, 0]), listed), _stand_ins(pair))
+        own[met] = maximum(own[met], pair[_MET])
+
+
+@inline
+def _stand_ins(spare: Lanes) -> tuple[Lanes, Lanes]:
+    return spare, band(spare, GENOME)
 
 
 @inline
