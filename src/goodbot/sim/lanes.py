@@ -15,7 +15,17 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from goodbot.sim.vectors import FLOAT, INDEX, INTEGER, Call, Group, Vector, common, define
+from goodbot.sim.vectors import (
+    FLOAT,
+    INDEX,
+    INTEGER,
+    Call,
+    Group,
+    Vector,
+    common,
+    define,
+    has_feature,
+)
 
 WIDTH = 16
 """Robots in a group on the CPU. One row of a group is one cache line."""
@@ -188,12 +198,23 @@ def from_bits(value: Integers) -> Floats:
     """Keep integers in a row."""
 
 
+_X86_DOTS = {
+    8: ("avx2", "llvm.x86.avx2.pmadd.wd"),
+    16: ("avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
+}
+
+
 def _dot_halves(call: Call) -> ir.Value:
     builder, kind = call.builder, call.result
     narrow, wide = (ir.VectorType(each, 2 * kind.part_width) for each in (ir.IntType(16), INTEGER))
 
     def dot(*parts: ir.Value) -> ir.Value:
-        # Written in just this way, it becomes one instruction on x86.
+        # LLVM would find this instruction by itself, but in a loop it adds several shuffles.
+        feature, name = _X86_DOTS.get(kind.part_width, ("", ""))
+        if name and has_feature(feature):
+            signature = ir.FunctionType(kind.part, [narrow, narrow])
+            function = cgutils.get_or_insert_function(builder.module, signature, name)
+            return builder.call(function, [builder.bitcast(part, narrow) for part in parts])
         products = builder.mul(*(builder.sext(builder.bitcast(p, narrow), wide) for p in parts))
         if kind.width == 1:
             return builder.add(*(builder.extract_element(products, INTEGER(i)) for i in (0, 1)))

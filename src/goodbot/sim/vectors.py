@@ -11,7 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
@@ -21,8 +21,14 @@ _SCALARS = {"floats": types.float32, "integers": types.int32, "mask": types.bool
 
 
 @functools.cache
+def has_feature(name: str) -> bool:
+    """Whether Numba compiles for a processor that has it, such as "avx2"."""
+    chosen = config.CPU_FEATURES
+    return f"+{name}" in (get_host_cpu_features() if chosen is None else chosen).split(",")
+
+
 def _register_lanes() -> int:
-    return 16 if "+avx512f" in get_host_cpu_features() else 8
+    return 16 if has_feature("avx512f") else 8
 
 
 @functools.cache

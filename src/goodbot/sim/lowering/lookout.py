@@ -46,7 +46,7 @@ class Lookout:
         """The first row of the world's one set of keys."""
         scored = self._program.beside or self._program
         if "bodies.keys" not in scored.rows:
-            first = scored.rows["bodies.keys"] = scored.row(count=keys.KEYS + len(self._bands))
+            first = scored.rows["bodies.keys"] = scored.row(count=keys.rows_for(len(self._bands)))
             scored.add("sense", keys.write_keys, first, self._bands)
         return scored.rows["bodies.keys"]
 
@@ -91,7 +91,7 @@ class Lookout:
         if self._index:
             self._list_near_ray(self._own, half_width, arena)
         elif self._keys != ZERO and half_width <= self._widest:
-            among = self._keys, len(self._bands), half_width + self._widest
+            among = self._keys, self._bands, half_width + self._widest
             self._add(keys.list_near_line, self._own, *among, arena=arena)
         else:
             # Along the whole line of a wide cone, most bodies would be listed.

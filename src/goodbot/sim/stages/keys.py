@@ -12,15 +12,18 @@ from goodbot.sim.lanes import (
     Integers,
     Lanes,
     Mask,
-    any_lane,
     band,
     dot_halves,
+    first_lane,
     from_bits,
+    lane_set,
     maximum,
     minimum,
     spread,
+    take,
     to_bits,
     truncate,
+    words,
 )
 from goodbot.sim.rows import RAY_COS, RAY_LENGTH, RAY_SIN, RAY_X, RAY_Y, X, Y
 from goodbot.sim.stage import Origin, Row, Rows, inline, world_stage
@@ -33,6 +36,8 @@ _TICKS = 32000
 """Along the box's longer side, and in a unit vector. With a sign, they fit in half a word."""
 _ROUNDING = 2
 """The most ticks by which a body seems to move when its key and a direction are rounded."""
+_SET = 64
+"""Bits in a plain number."""
 
 _LEFT, _BOTTOM, _TICKS_A_METER, BOX_WIDTH, BOX_HEIGHT, KEYS = range(6)
 """The rows of `write_keys`. From KEYS on there is one for each body, in the order of `shapes`."""
@@ -125,26 +130,42 @@ def passes(keys: Integers, test: Test) -> Mask:
     return dot_halves(keys, test[0]) + test[1] < test[2]
 
 
+def rows_for(bodies: int) -> int:
+    """How many rows `write_keys` and `list_near_line` take."""
+    return KEYS + 2 * (bodies + _SET)
+
+
 @world_stage
 def list_near_line(
-    lanes: Lanes, origin: Origin, out: Row, key_row: Row, count: int, near: float
+    lanes: Lanes, origin: Origin, out: Row, key_row: Row, bands: Rows, near: float
 ) -> None:
-    """List the bodies whose centers are near the line of the ray, by testing every key.
+    """List the other bodies whose centers are near the ray, by testing every key.
 
-    The list is as in `neighbors.py`, and has the robot itself too.
+    The list is as in `neighbors.py`.
     """
-    keys, end = band(lanes, origin + key_row), 1
-    test = near_line(ray_in_ticks(lanes, keys, near))
-    for place in range(count % 3):
-        end = _append_if(lanes, out, end, keys, place, test)
-    # Three at a time, since a test costs little more than a turn of the loop.
-    for place in range(count % 3, count, 3):
-        end = _append_if(lanes, out, end, keys, place, test)
-        end = _append_if(lanes, out, end, keys, place + 1, test)
-        end = _append_if(lanes, out, end, keys, place + 2, test)
+    keys, count, end = band(lanes, origin + key_row), len(bands), 1
+    ray = ray_in_ticks(lanes, keys, near)
+    beside, ends = near_line(ray), between_ends(ray)
+    # For each key, the lanes whose line it is near. Those past the last key are not used.
+    sets = words(keys, KEYS + count + _SET)
+    for place in range(0, count, 4):
+        sets[place] = _lanes_passed(keys, place, beside)
+        sets[place + 1] = _lanes_passed(keys, place + 1, beside)
+        sets[place + 2] = _lanes_passed(keys, place + 2, beside)
+        sets[place + 3] = _lanes_passed(keys, place + 3, beside)
+    for first in range(0, count, _SET):
+        found = 0
+        for onward in range(0, _SET, len(lanes)):
+            found |= lane_set(take(lanes, sets, first + onward) != 0) << onward
+        if count - first < _SET:
+            found &= (1 << count - first) - 1
+        while found:
+            place, found = first + first_lane(found), found & found - 1
+            is_near = sets[place] & _lanes_passed(keys, place, ends) != 0
+            end = append(lanes, out, end, place, is_near & (origin + bands[place] != 0))
     close(lanes, out, end)
 
 
 @inline
-def _append_if(lanes: Lanes, out: Row, end: int, keys: Lanes, place: int, test: Test) -> int:
-    return append(lanes, out, end, place, any_lane(passes(to_bits(keys[KEYS + place]), test)))
+def _lanes_passed(keys: Lanes, place: int, test: Test) -> int:
+    return lane_set(passes(to_bits(keys[KEYS + place]), test))
