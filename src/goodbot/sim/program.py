@@ -1,6 +1,5 @@
 """A program under construction: named rows, and lines of stages grouped into phases."""
 
-import hashlib
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -58,8 +57,9 @@ def salt(purpose: str) -> int:
     return zlib.crc32(purpose.encode()) >> 1
 
 
-_shared: WeakValueDictionary[bytes, NDArray[np.int32]] = WeakValueDictionary()
-"""Memories by their digests. The programs of one room mostly have the same, with its pictures."""
+_shared: WeakValueDictionary[tuple[int, int], NDArray[np.int32]] = WeakValueDictionary()
+"""Memories by their sizes and sums. The programs of one room mostly have the same, with its
+pictures."""
 
 
 class Memory:
@@ -88,7 +88,8 @@ class Memory:
             words = np.zeros(self._size, np.int32)
             for _, offset, array in self._stored.values():
                 words[offset:].view(array.dtype)[: array.size] = array.ravel()
-            self._words = _shared.setdefault(hashlib.sha256(words.data).digest(), words)
+            alike = _shared.setdefault((len(words), int(words.sum(dtype=np.int32))), words)
+            self._words = alike if alike is words or np.array_equal(alike, words) else words
         return self._words
 
 
