@@ -70,3 +70,11 @@ def test_a_misspelled_behavior_is_named():
         novelty(behavior=["x", "headng"])
     with pytest.raises(InputError, match="needs a target"):
         prepare("avoid", "novelty", settings={"behavior": ["target_distance"]})
+
+
+def test_one_simulator_serves_its_search_and_its_validation():
+    learner = novelty()
+    problem, genomes = learner.problem, learner.ask()
+    assert problem.episodes() is problem.episodes(*learner._finals)
+    plain = goodbot.Problem(problem.task, problem.brain)
+    np.testing.assert_array_equal(problem.play(genomes, 0), plain.play(genomes, 0), strict=True)

@@ -75,13 +75,17 @@ class Problem:
         steps = steps or self.task.episode.steps
         results = self.episodes(*finals).run(genomes, self.starts(starts), steps, seed)
         self.actions += results.shape[0] * results.shape[1] * steps
-        return results
+        return results[:, :, : 1 + len(finals)]
 
     def episodes(self, *finals: str) -> Episodes | JudgedEpisodes:
-        """The simulator behind `play`. What is run on it directly counts no actions."""
-        if finals not in self._episodes:
-            self._episodes[finals] = self._lower(finals)
-        return self._episodes[finals]
+        """The simulator behind `play`. What is run on it directly counts no actions.
+
+        It may measure more formulas after these, since making another takes milliseconds.
+        """
+        for measured, episodes in self._episodes.items():
+            if measured[: len(finals)] == finals:
+                return episodes
+        return self._episodes.setdefault(finals, self._lower(finals))
 
     def _lower(self, finals: tuple[str, ...]) -> Episodes | JudgedEpisodes:
         options: dict[str, Any] = {"finals": finals, "threads": self.threads, "device": self.device}
