@@ -127,6 +127,15 @@ def folder_of(source: str | Path) -> Path:
     return Path(source).parent if is_brain_file(source) else Path(source)
 
 
+def summary_file(source: Path) -> Path | None:
+    """The summary of a lesson, if this is its folder or its result. It is about no other brain."""
+    from goodbot.runs.folder import SUMMARY_NAME
+
+    folder = folder_of(source)
+    file = folder / SUMMARY_NAME
+    return file if source in (folder, folder / "brain.json") and file.is_file() else None
+
+
 def is_run(source: str | Path) -> bool:
     """Whether this is a run folder."""
     return (Path(source) / "run.json").is_file()

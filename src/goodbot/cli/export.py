@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from goodbot.cli.common import Json, SavedBrain, TaskName, folder_of, print_json, task_of_brain
+from goodbot.cli.common import Json, SavedBrain, TaskName, print_json, summary_file, task_of_brain
 from goodbot.errors import InputError, warn
 
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder for the code.")]
@@ -62,8 +62,7 @@ def export(
 
 
 def _warn_of_untaught(source: Path) -> None:
-    file = folder_of(source) / "lesson.json"
-    if source in (file.parent, file.with_name("brain.json")) and file.is_file():
+    if file := summary_file(source):
         from goodbot.files import read_json
         from goodbot.reports.lesson import LessonSummary
 

@@ -5,7 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Seed, folder_of, is_brain_file, is_run, task_of_brain
+from goodbot.cli.common import (
+    Condition,
+    Seed,
+    folder_of,
+    is_brain_file,
+    is_run,
+    summary_file,
+    task_of_brain,
+)
 from goodbot.cli.serving import Host, NoBrowser, Port, progress_bars
 from goodbot.errors import InputError
 
@@ -56,15 +64,14 @@ def play(
 def _taught(source: Path) -> str | None:
     """What a brain was taught, in words or "". None if it learned from its task's rules."""
     from goodbot.files import read_json
-    from goodbot.lessons.folder import SUMMARY_NAME
     from goodbot.runs.folder import RunFolder
 
     folder = folder_of(source)
     details = RunFolder(folder).details() if is_run(folder) else {}
     if details.get("kind") != "lesson" and not details.get("reward"):
         return None
-    if source in (folder, folder / "brain.json") and (folder / SUMMARY_NAME).is_file():
-        match read_json(folder / SUMMARY_NAME):
+    if file := summary_file(source):
+        match read_json(file):
             case {"tricks": [{"words": str(words)}]}:
                 return words
     return ""

@@ -20,10 +20,9 @@ from goodbot.lessons.header import LessonHeader
 from goodbot.lessons.log import LOG_FORMAT, LogWriter, parse_events, read_lines
 from goodbot.lessons.summary import history_of, summary_of
 from goodbot.lessons.tricks import TaughtTrick
-from goodbot.runs.folder import RunFolder, write_csv
+from goodbot.runs.folder import SUMMARY_NAME, RunFolder, write_csv
 
 LOG_NAME = "lesson.jsonl"
-SUMMARY_NAME = "lesson.json"
 ORIGINALS = "format1"
 """The subfolder where a lesson of format 1 is kept as it was."""
 

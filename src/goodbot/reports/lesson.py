@@ -17,6 +17,7 @@ from goodbot.reports.behavior import draw_paths, path_key, replay
 from goodbot.reports.charts import Series, line_chart
 from goodbot.reports.origin import describe_options, file_name
 from goodbot.reports.page import Page
+from goodbot.runs.folder import SUMMARY_NAME
 from goodbot.runs.run import Run
 from goodbot.sim.episodes import Episodes
 
@@ -92,7 +93,7 @@ class LessonSummary(Model):
 def read_summary(run: Run) -> LessonSummary:
     """A lesson's summary. In a folder of format 1, it is as much as the history tells."""
     folder = run.out or Path()
-    if (file := folder / "lesson.json").exists():
+    if (file := folder / SUMMARY_NAME).exists():
         return LessonSummary.parse(read_json(file), file)
     presses = {key: sum(row[key] for row in run.history) for key in ("rewards", "punishments")}
     brain = "kept" if (folder / "kept-1.json").exists() else "best"

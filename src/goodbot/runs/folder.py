@@ -31,6 +31,7 @@ from goodbot.tasks import Task, load_task
 from goodbot.tasks.bundling import bundle
 
 LOCK = ".lock"
+SUMMARY_NAME = "lesson.json"
 CHECKSUMS = "checksums.json"
 """The file that lists checksums of the brains that goodbot wrote in a folder, by file name."""
 

@@ -12,10 +12,11 @@ from pydantic import Field
 from goodbot.brains import Brain, blank_brain, load_brain
 from goodbot.errors import InputError
 from goodbot.files import read_json
-from goodbot.lessons.folder import SUMMARY_NAME, kept_name
+from goodbot.lessons.folder import kept_name
 from goodbot.lessons.lesson import Lesson
 from goodbot.lessons.playing import Player
 from goodbot.model import Model
+from goodbot.runs.folder import SUMMARY_NAME
 from goodbot.tasks import load_task
 from goodbot.web.bouts import playroom
 from goodbot.web.channel import Channel
