@@ -201,8 +201,8 @@ class Meetings:
         largest = max(world.solid_groups, key=lambda g: (g.mass < math.inf, len(g.numbers)))
         self._crowd = world.solids.index(largest.numbers[0])
         if not self._is_few:
-            self._ranks = program.row("bodies.ranks", pairs.RANK_ROWS * count)
-            program.row(count=pairs.SPARE_RANK_ROWS)
+            self._ranks = program.row(count=pairs.rows_for(count))
+            program.name("bodies.ranks", self._ranks, pairs.RANK_ROWS * count)
             zeros, radii = np.zeros(count), world.shapes[:, shapes.OUTER_RADIUS]
             ranks = np.column_stack([zeros, zeros, np.arange(count), radii]).reshape(1, -1)
             program.add("place", motion.draw_from, self._ranks, ranks, 0)

@@ -34,7 +34,7 @@ _BITS = 11
 _X, _Y, _PLACE, _RADIUS = range(4)
 RANK_ROWS = 4
 """`sweep_pairs` keeps these rows for each body, in order of x."""
-SPARE_RANK_ROWS = 5 * RANK_ROWS
+_SPARE_ROWS = 5 * RANK_ROWS
 """It reads past the last of them, where it puts bodies that are infinitely far."""
 
 Rank = tuple[Floats, Floats, Floats, Floats]
@@ -116,6 +116,11 @@ def _near_set(a: Rank, b: Rank, reach: Floats) -> int:
     return lane_set(dx * dx + dy * dy < near * near)
 
 
+def rows_for(bodies: int) -> int:
+    """How many rows `sweep_pairs` takes, from its `ranks` on."""
+    return RANK_ROWS * bodies + _SPARE_ROWS
+
+
 @world_stage
 def sweep_pairs(
     lanes: Lanes, out: Row, most: int, ranks: Row, count: int, widest: float, margin: float
@@ -123,7 +128,7 @@ def sweep_pairs(
     """Sweep and prune: test each body against the next ranks, while any lane's is near in x."""
     end, width = ranks + RANK_ROWS * count, len(lanes)
     lanes[out] = 0
-    for row in range(end, end + SPARE_RANK_ROWS):
+    for row in range(end, end + _SPARE_ROWS):
         lanes[row] = math.inf
     for row in range(ranks, end, RANK_ROWS):
         a = _rank(lanes, row)
