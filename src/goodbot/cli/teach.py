@@ -177,11 +177,11 @@ def _conduct(
 def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
     from goodbot.hardware.export import targets_for
     from goodbot.lessons.summary import summary_of
-    from goodbot.reports.lesson import read_summary
+    from goodbot.reports.lesson import LessonSummary
     from goodbot.runs.run import load_run
 
-    run, rewards = load_run(folder), lesson.rewards
-    punishments, belief = len(lesson.presses) - rewards, lesson.belief
+    run, summary, belief = load_run(folder), summary_of(lesson), lesson.belief
+    rewards, punishments, tricks = summary["rewards"], summary["punishments"], summary["tricks"]
     if as_json:
         print_json(
             {
@@ -192,7 +192,7 @@ def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
                 "rewards": rewards,
                 "punishments": punishments,
                 "likes": belief and belief.words,
-                "tricks": summary_of(lesson)["tricks"],
+                "tricks": tricks,
                 "evaluation": run.evaluation._asdict(),
             }
         )
@@ -200,7 +200,6 @@ def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
     who = " by a simulated trainer" if lesson.trainer else ""
     length = "{}:{:02}".format(*divmod(round(lesson.time), 60))
     print(f"Taught{who} for {length}, with {rewards} rewards and {punishments} punishments.")
-    tricks = summary_of(lesson)["tricks"]
     for trick in tricks:
         if trick["name"]:
             about = filter(None, [_learned(trick), ORIGINS[trick["brain"]]])
@@ -209,8 +208,8 @@ def _sum_up(lesson: "Lesson", folder: Path, as_json: bool) -> None:
             print(f"Likes:  {learned}")
     for name, chain in lesson.routines.items():
         print(f"Routine: {name}: {', then '.join(chain)}")
-    if lesson.trick_set.untaught:
-        print(read_summary(run).omission)
+    if summary["left_out"]:
+        print(LessonSummary.parse(summary, folder).omission)
     origin = "" if lesson.tricks else f" ({ORIGINS[tricks[0]['brain']]})"
     print(f"Brain:  {run.brain_file}{origin}\nWatch:  goodbot play {folder}")
     print(f"Robot:  goodbot export {folder} --to {targets_for(lesson.task)[0].name} --out robot")
