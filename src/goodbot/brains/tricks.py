@@ -30,6 +30,7 @@ from goodbot.tasks.robot import Decoding, Robot
 
 MAX_TRICKS = MAX_ROUTINES = 16
 LONGEST_ROUTINE = 12
+LONGEST_NAME = 100
 
 _TABLES = {
     "order": "The tricks of every cue, one cue after another.",
@@ -39,7 +40,7 @@ _TABLES = {
 }
 """What an exported brain says of each table that chooses the trick."""
 
-Cue = Annotated[str, StringConstraints(max_length=100, pattern=r"\S")]
+Cue = Annotated[str, StringConstraints(max_length=LONGEST_NAME, pattern=r"\S")]
 """The name of a trick or a routine: any text."""
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from goodbot.brains import AnyBrain
-from goodbot.brains.tricks import LONGEST_ROUTINE
+from goodbot.brains.tricks import LONGEST_NAME, LONGEST_ROUTINE
 from goodbot.errors import InputError
 from goodbot.learners.live import HOLD
 from goodbot.model import Model
@@ -37,7 +37,7 @@ def _one_line(name: str) -> str:
 
 CueName = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME),
     AfterValidator(_one_line),
 ]
 

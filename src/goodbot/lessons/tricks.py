@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 from goodbot.brains import Brain, Trick, Tricks
-from goodbot.brains.tricks import MAX_ROUTINES, MAX_TRICKS
+from goodbot.brains.tricks import LONGEST_NAME, MAX_ROUTINES, MAX_TRICKS
 from goodbot.errors import InputError, unknown
 from goodbot.learners.live import HOLD, LiveLearner, Press, Setup
 from goodbot.lessons.events import Believed, Learned
@@ -264,7 +264,8 @@ class TrickSet:
     def undelete(self) -> None:
         """Put back the last that was deleted. If its name has been taken, it gets a number."""
         name, place, what = self._deleted.pop()
-        names = itertools.chain([name], (f"{name[:95]} {number}" for number in itertools.count(2)))
+        endings = itertools.chain([""], (f" {number}" for number in itertools.count(2)))
+        names = (name[: LONGEST_NAME - len(ending)] + ending for ending in endings)
         name = next(each for each in names if self.spelling(each) not in self.cues)
         if isinstance(what, list):
             routines = [*self.routines.items()]
