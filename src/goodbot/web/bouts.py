@@ -66,7 +66,6 @@ class Bouts(Classroom):
     def _clear_score(self) -> None:
         self.score = Counter[Verdict]()
         self.scored_from = self.lesson.steps
-        """The step at which the score began. What came before was another driver's doing."""
         self._begin_bout()
 
     def _begin_bout(self) -> None:

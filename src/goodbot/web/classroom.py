@@ -84,6 +84,8 @@ class Classroom:
         """Which of the task's arenas is played."""
         self.cuts = 0
         """How often the lesson has gone to another moment or arena."""
+        self.scored_from = 0
+        """The first step whose outcome is shown. What came before was another driver's doing."""
         self._task = lesson.task
         self._moments = deque([self._now()])
         # A lesson can stop while it is led, and then nobody is holding the keys any more.

@@ -163,11 +163,9 @@ def _outcome(classroom: Classroom, by_rules: bool) -> Parts | None:
     lesson = classroom.lesson
     trace, task = lesson.trace, lesson.task
     happened = trace["ended"] + trace["reached"] if by_rules else trace["ended"]
-    if lesson.real or not len(steps := np.flatnonzero(happened)):
+    if lesson.real or not happened[classroom.scored_from :].any():
         return None
-    step = steps[-1]
-    if isinstance(classroom, Bouts) and step < classroom.scored_from:
-        return None
+    step = np.flatnonzero(happened)[-1]
     words = "Arrived" if trace["reached"][step] else list(task.rules)[int(trace["rule"][step])]
     return {
         "words": words,
