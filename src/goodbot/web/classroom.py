@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from goodbot.errors import InputError
 from goodbot.lessons.lesson import Lesson
-from goodbot.lessons.playing import Player
 from goodbot.tasks.drives import Motors
 from goodbot.web.limits import TimeShare
 
@@ -233,7 +232,8 @@ class Classroom:
             raise InputError(f"This task has {len(arenas)} arenas.")
         # The others stay in the task, since its rules may name their regions.
         task = self._task.changed({"arenas": arenas[number:] + arenas[:number]})
-        self.lesson = Lesson(task, Player, self.lesson.header.seed, start=self.lesson.start)
+        before = self.lesson
+        self.lesson = Lesson(task, type(before.learner), before.header.seed, start=before.start)
         self.arena, self._led_at = number, -1
         self._cut()
 

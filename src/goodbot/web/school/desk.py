@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
@@ -60,20 +61,22 @@ class Commons(NamedTuple):
     """The thread for the learners' background work."""
 
 
-class Follower(Player):
-    """Runs the best brain of a training that is still going on."""
+def _watching(latest: Callable[[], Brain | None]) -> type[Player]:
+    """A player of the best brain of a training that is still going on."""
 
-    period = 10
-    latest: Brain | None = None
-    _shown: Brain | None = None
+    class Watcher(Player):
+        period = 10
+        _shown: Brain | None = None
 
-    def tick(self, result: Any) -> Brain | None:  # type: ignore[override]
-        # Putting a brain in clears its memory, so each goes in only once.
-        before, self._shown = self._shown, self.best()
-        return None if before is self._shown else self._shown
+        def tick(self, result: Any) -> Brain | None:  # type: ignore[override]
+            # Putting a brain in clears its memory, so each goes in only once.
+            before, self._shown = self._shown, self.best()
+            return None if before is self._shown else self._shown
 
-    def best(self) -> Brain:
-        return self.latest or super().best()
+        def best(self) -> Brain:
+            return latest() or super().best()
+
+    return Watcher
 
 
 class Desk:
@@ -96,7 +99,7 @@ class Desk:
         self._time_share = TimeShare(TIME_SHARE, burst=2)
         self._opening_share = TimeShare(TIME_SHARE, burst=20)
         self._progress: dict[int, Progress] = {}
-        self._latest: tuple[View, Brain] | None = None
+        self._latest: dict[int, Brain] = {}
         self._problems: dict[int, str] = {}
         self._lessons: dict[int, dict[str, Any]] = {}
 
@@ -141,6 +144,7 @@ class Desk:
             if self.view and self.view.work == number:
                 await self._close("This was deleted.")
             self.workspace.remove_work(number)
+        self._latest.pop(number, None)
         start(self._delete_folder(number))
 
     async def _delete_folder(self, number: int) -> None:
@@ -210,21 +214,14 @@ class Desk:
         try:
             while not self.progress(number).result:
                 folder = self.workspace.folder_of(number)
-                self._progress[number], brain = await self.take_turn(turns.train, folder)
-                self._latest = View(work=number), brain
-                self._show_latest()
+                turn = self.take_turn(turns.train, folder)
+                self._progress[number], self._latest[number] = await turn
         except InputError as error:
             self._problems[number] = str(error)
         except Exception:
             logging.exception("The training in %s failed", self.workspace.folder_of(number))
             self._problems[number] = "The training went wrong. The teacher's terminal says how."
         self.training = self._trainer = None
-
-    def _show_latest(self) -> None:
-        if self.channel and self._latest and self._latest[0] == self.view:
-            learner = self.channel.classroom.lesson.learner
-            if isinstance(learner, Follower):
-                learner.latest = self._latest[1]
 
     # What is open
 
@@ -254,7 +251,6 @@ class Desk:
             classroom.hold(self._held)
             self.view, self.channel = view, Channel(classroom)
             self._clock = start(classroom.keep_time())
-            self._show_latest()
             return self.channel
 
     def _read(self, work: Work, view: View, task_file: Path) -> Classroom:
@@ -269,7 +265,8 @@ class Desk:
             raise InputError("That Keep has been taken back.")
         # Before its first turn, a training has no brain of its own.
         brain = load_brain(file) if file.exists() else blank_brain(task)
-        learner = Follower if view == View(work=work.number) else Player
+        is_watched = view == View(work=work.number)
+        learner = _watching(lambda: self._latest.get(work.number)) if is_watched else Player
         lesson = Lesson(task, learner, work.number, start=brain)
         return playroom(lesson, "" if work.job == TEACH else None)
 

@@ -1,0 +1,66 @@
+"""What happens at a desk when two things come at once. Its worker is one that the test lets run."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import pytest
+from class_rig import Person, asynchronous, new_client, until
+
+from goodbot import blank_brain, load_task
+from goodbot.web.school import school_class, turns
+from goodbot.web.school.server import ClassServer
+
+
+class Gated:
+    """A worker in this process. A turn of training only makes up a brain."""
+
+    def __init__(self):
+        self.free, self.brains = asyncio.Event(), []
+        self.free.set()
+
+    async def run(self, function, *arguments):
+        await self.free.wait()
+        if function is not turns.train:
+            return function(*arguments)
+        await asyncio.sleep(0.01)
+        blank = blank_brain(load_task(*arguments))
+        self.brains.append(blank.with_genome(blank.genome + 0.01 * (len(self.brains) + 1)))
+        return turns.Progress(), self.brains[-1]
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    @asynccontextmanager
+    async def serve():
+        worker = Gated()
+        monkeypatch.setattr(school_class, "Worker", lambda _: worker)
+        server = ClassServer(tmp_path)
+        async with new_client() as client, server.listening():
+            ada = await Person.student(client, server.invitation, "Ada")
+            yield SimpleNamespace(ada=ada, desk=server.school.desk(1), worker=worker)
+
+    return serve
+
+
+def soon(condition):
+    return asyncio.wait_for(until(condition), 30)
+
+
+@asynchronous
+async def test_a_watched_training_is_still_followed_against_another_opponent(served):
+    async with served() as at:
+        number = await at.ada.begin("sumo", "maqueen")
+        async with at.ada.page(work=number) as page:
+            await soon(lambda: at.worker.brains)
+            other = page.state["now"]["bouts"]["opponents"][-1]
+            await at.ada.post(f"works/{number}/stop")
+            classroom = at.desk.channel.classroom
+            shown = classroom.lesson.learner.best()
+            assert "error" not in await page.ask("opponent", name=other)
+            assert classroom.lesson.showing == shown and shown in at.worker.brains
+            await at.ada.post(f"works/{number}/train")
+            await soon(lambda: classroom.lesson.learner.best() != shown)
