@@ -8,7 +8,7 @@ import pytest
 from class_rig import Person, asynchronous, new_client, until
 
 from goodbot import blank_brain, load_task
-from goodbot.web.school import school_class, turns
+from goodbot.web.school import queue, school_class, turns
 from goodbot.web.school.server import ClassServer
 
 
@@ -64,3 +64,20 @@ async def test_a_watched_training_is_still_followed_against_another_opponent(ser
             assert classroom.lesson.showing == shown and shown in at.worker.brains
             await at.ada.post(f"works/{number}/train")
             await soon(lambda: classroom.lesson.learner.best() != shown)
+
+
+@asynchronous
+async def test_many_deletions_in_a_busy_class_are_all_done_and_stop_no_training(served):
+    async with served() as at:
+        *old, last = [
+            await at.ada.begin("line", "3pi", "ready-oval") for _ in range(queue.MAX_WAITING + 2)
+        ]
+        at.worker.free.clear()
+        await asyncio.sleep(0.1)
+        for number in old:
+            await at.ada.post(f"works/{number}/delete")
+        at.worker.free.set()
+        turns_before = len(at.worker.brains)
+        await soon(lambda: len(at.worker.brains) > turns_before + 1 or not at.desk.training)
+        assert (await at.ada.work(last))["problem"] is None
+        assert not any(at.desk.workspace.folder_of(number).exists() for number in old)

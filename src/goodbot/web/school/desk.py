@@ -107,6 +107,10 @@ class Desk:
         """Call a function in a worker, when it is this person's turn."""
         return await self._commons.queue.run(self.student.number, function, *arguments)
 
+    async def _insist_on_turn(self, function: Any, *arguments: Any) -> Any:
+        """For what goes on unasked, where nobody is there to try again."""
+        return await self._commons.queue.run_anyway(self.student.number, function, *arguments)
+
     @property
     def place(self) -> int | None:
         """This person's place in the queue, 0 during their turn, or None."""
@@ -149,7 +153,7 @@ class Desk:
 
     async def _delete_folder(self, number: int) -> None:
         with suppress(InputError):
-            await self.take_turn(turns.delete, self.workspace.folder_of(number))
+            await self._insist_on_turn(turns.delete, self.workspace.folder_of(number))
 
     def describe(self, work: Work) -> dict[str, Any]:
         """A work and how far it has come, as JSON data."""
@@ -214,7 +218,7 @@ class Desk:
         try:
             while not self.progress(number).result:
                 folder = self.workspace.folder_of(number)
-                turn = self.take_turn(turns.train, folder)
+                turn = self._insist_on_turn(turns.train, folder)
                 self._progress[number], self._latest[number] = await turn
         except InputError as error:
             self._problems[number] = str(error)

@@ -47,9 +47,15 @@ class FairQueue:
         self._level = 0.0
 
     async def run(self, owner: int, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Wait for a turn, and call a function in a worker. Once begun, it runs to its end."""
+        """As `run_anyway`, but refuse someone who has many calls waiting."""
         if sum(call.owner == owner for call in self._in_order()) >= MAX_WAITING:
             raise InputError("Wait until what you asked for before is done.")
+        return await self.run_anyway(owner, function, *arguments)
+
+    async def run_anyway(
+        self, owner: int, function: Callable[..., Result], *arguments: Any
+    ) -> Result:
+        """Wait for a turn, and call a function in a worker. Once begun, it runs to its end."""
         self._used[owner] = max(self._used[owner], self._level)
         result = asyncio.get_running_loop().create_future()
         self._waiting.append(_Call(owner, function, arguments, result))
