@@ -31,6 +31,8 @@ class Channel:
         self.classroom, self.updates = classroom, Updates(classroom)
         self.sockets: dict[web.WebSocketResponse, Guest] = {}
         self._floor: tuple[Layout, bytes] | None = None
+        self._is_closed = False
+        self._why_closed: str | None = None
 
     async def floor(self) -> bytes:
         """The picture of the floor that the robot is on."""
@@ -43,6 +45,8 @@ class Channel:
         self, socket: web.WebSocketResponse, guest: Guest, more: Callable[[], Parts]
     ) -> None:
         """Attend to a page until it closes. `more` gives further parts for it to keep current."""
+        if self._is_closed:
+            return await self._send_away(socket, guest)
         self.sockets[socket] = guest
         self.classroom.enter(guest)
         try:
@@ -85,12 +89,15 @@ class Channel:
                     await send(socket, news)
 
     async def close(self, why: str | None = None) -> None:
-        """Close every socket. Given a reason, its page shows that and does not come back."""
+        """Close every socket, and any that comes later.
 
-        async def close_one(socket: web.WebSocketResponse, guest: Guest) -> None:
-            if why and not guest.spectator:
-                with suppress(ConnectionError, TimeoutError):
-                    await asyncio.wait_for(send(socket, {"ended": why}), 0.5)
-            await socket.close(code=WSCloseCode.GOING_AWAY, drain=False)
+        Given a reason, its page shows that and does not come back.
+        """
+        self._is_closed, self._why_closed = True, why
+        await asyncio.gather(*(self._send_away(*each) for each in self.sockets.items()))
 
-        await asyncio.gather(*(close_one(*each) for each in self.sockets.items()))
+    async def _send_away(self, socket: web.WebSocketResponse, guest: Guest) -> None:
+        if self._why_closed and not guest.spectator:
+            with suppress(ConnectionError, TimeoutError):
+                await asyncio.wait_for(send(socket, {"ended": self._why_closed}), 0.5)
+        await socket.close(code=WSCloseCode.GOING_AWAY, drain=False)

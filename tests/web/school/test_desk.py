@@ -81,3 +81,23 @@ async def test_many_deletions_in_a_busy_class_are_all_done_and_stop_no_training(
         await soon(lambda: len(at.worker.brains) > turns_before + 1 or not at.desk.training)
         assert (await at.ada.work(last))["problem"] is None
         assert not any(at.desk.workspace.folder_of(number).exists() for number in old)
+
+
+@asynchronous
+async def test_of_two_tabs_that_open_at_once_the_first_is_told_that_it_has_ended(served):
+    async def visit(part, **view):
+        async with at.ada.page(work=number, **view) as page:
+            await soon(lambda: part in page.state)
+            return page.state.get("ended")
+
+    async with served() as at:
+        number = await at.ada.begin("line", "3pi", "ready-oval")
+        await at.ada.post(f"works/{number}/stop")
+        await soon(lambda: at.desk.place is None)
+        at.worker.free.clear()
+        first = asyncio.create_task(visit("ended", room="ready-eight"))
+        await soon(lambda: at.desk.place == 0)
+        second = asyncio.create_task(visit("scene", test=0))
+        await asyncio.sleep(0.2)
+        at.worker.free.set()
+        assert "another tab" in await first and not await second
