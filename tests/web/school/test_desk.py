@@ -9,6 +9,7 @@ from class_rig import Person, asynchronous, new_client, until
 
 from goodbot import blank_brain, load_task
 from goodbot.web.school import queue, school_class, turns
+from goodbot.web.school.desk import View
 from goodbot.web.school.server import ClassServer
 
 
@@ -101,3 +102,20 @@ async def test_of_two_tabs_that_open_at_once_the_first_is_told_that_it_has_ended
         await asyncio.sleep(0.2)
         at.worker.free.set()
         assert "another tab" in await first and not await second
+
+
+@pytest.mark.parametrize("has_asked", [True, False])
+@asynchronous
+async def test_the_server_ends_while_a_room_is_being_prepared(served, has_asked):
+    async def serve_and_stop():
+        async with served() as at:
+            number = await at.ada.begin("line", "3pi", "ready-oval")
+            at.desk.stop_training()
+            await at.desk.open(View(work=number))
+            await soon(lambda: at.desk.place is None)
+            at.worker.free.clear()
+            opening = asyncio.create_task(at.desk.open(View(work=number, room="ready-eight")))
+            await (soon(lambda: at.desk.place == 0) if has_asked else asyncio.sleep(0))
+        return opening
+
+    assert (await asyncio.wait_for(serve_and_stop(), 30)).cancelled()

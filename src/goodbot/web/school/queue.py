@@ -42,9 +42,10 @@ class FairQueue:
     def __init__(self, workers: Sequence[Runner]) -> None:
         self._idle = list(workers)
         self._waiting: list[_Call] = []
-        self._running: dict[int, asyncio.Task[None]] = {}
+        self._running: dict[int, tuple[_Call, asyncio.Task[None]]] = {}
         self._used: dict[int, float] = defaultdict(float)
         self._level = 0.0
+        self._is_closed = False
 
     async def run(self, owner: int, function: Callable[..., Result], *arguments: Any) -> Result:
         """As `run_anyway`, but refuse someone who has many calls waiting."""
@@ -56,6 +57,8 @@ class FairQueue:
         self, owner: int, function: Callable[..., Result], *arguments: Any
     ) -> Result:
         """Wait for a turn, and call a function in a worker. Once begun, it runs to its end."""
+        if self._is_closed:
+            raise asyncio.CancelledError
         self._used[owner] = max(self._used[owner], self._level)
         result = asyncio.get_running_loop().create_future()
         self._waiting.append(_Call(owner, function, arguments, result))
@@ -69,11 +72,13 @@ class FairQueue:
         return places | dict.fromkeys(self._running, 0)
 
     def close(self) -> None:
-        """Give no more turns."""
+        """Give no more turns, and cancel every call, so that nobody waits for ever."""
+        self._is_closed = True
         self._idle.clear()
         for call in self._waiting:
             call.result.cancel()
-        for turn in self._running.values():
+        for call, turn in self._running.values():
+            call.result.cancel()
             turn.cancel()
 
     def _in_order(self) -> list[_Call]:
@@ -91,7 +96,7 @@ class FairQueue:
                     self._level = max(self._level, self._used[call.owner])
                 # The last to be idle is the likeliest to have started already.
                 turn = self._take_turn(call, self._idle.pop())
-                self._running[call.owner] = asyncio.create_task(turn)
+                self._running[call.owner] = call, asyncio.create_task(turn)
 
     async def _take_turn(self, call: _Call, worker: Runner) -> None:
         began = time.monotonic()
