@@ -394,11 +394,13 @@ class Lesson(Acts):
         self.folder.save(self)
         return self.folder.path
 
-    def close(self) -> None:
-        """Save the folder, if there is one, write its report, and let go of it."""
+    def close(self, report: bool = True) -> None:
+        """Save the folder, if there is one, and let go of it. Its `report` takes a second."""
         if self.folder:
             try:
-                write_report(load_run(self.save()))
+                path = self.save()
+                if report:
+                    write_report(load_run(path))
             finally:
                 self.folder.close()
                 self.folder = None

@@ -303,7 +303,7 @@ class Desk:
         await channel.close(why)
         async with channel.classroom.lock:
             clock.cancel()
-            await asyncio.to_thread(turns.put_away, channel.classroom.lesson)
+            await asyncio.to_thread(channel.classroom.lesson.close, report=False)
         self._lessons.pop(view.work, None)
 
 

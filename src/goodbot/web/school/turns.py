@@ -50,19 +50,9 @@ def begin(
     with tempfile.TemporaryDirectory() as draft:
         task = rooms.write_task(room, robot=robot, job=job, folder=Path(draft), photos=photos)
         if job == TEACH:
-            put_away(Lesson(task, seed=seed, out=out))
+            Lesson(task, seed=seed, out=out).close(report=False)
         else:
             prepare(task, seed=seed, threads=1).new_folder(out)
-
-
-def put_away(lesson: Lesson) -> None:
-    """Save a lesson and let go of its folder, without the second that its report would take."""
-    if folder := lesson.folder:
-        try:
-            lesson.save()
-        finally:
-            folder.close()
-            lesson.folder = None
 
 
 def train(path: Path) -> tuple[Progress, Brain]:
