@@ -81,14 +81,12 @@ class Acts(Timeline):
                 raise InputError(
                     "A routine is made of its tricks. Call for one of them to teach it."
                 )
-            case events.Placed() if self.real:
+            case events.Placed() | events.Restarted() if self.real:
                 raise InputError("A real robot has to be set down by hand.")
             case events.Placed():
                 self._check_room(event)
             case events.Guided() if self.real or not mouse_followers(self.task):
                 raise InputError('Nothing here follows the mouse; give an object path = "mouse".')
-            case events.Restarted() if self.real:
-                raise InputError("A real robot has to be set down by hand.")
             case events.Undone():
                 act = self.acts[self._find_act(event.what, event.owner)]
                 if isinstance(act, events.Deleted):
