@@ -353,3 +353,17 @@ async def test_a_new_routine_cannot_take_the_place_of_another():
         await ask(page, "cue", name="sit")
         assert "is taken" in (await ask(page, "chain", name="Show", tricks=["sit"]))["error"]
         assert classroom.lesson.routines == {"show": ["sit", "sit"]}
+
+
+@asynchronous
+async def test_a_page_that_closes_during_a_save_writes_nothing_to_the_log_meanwhile():
+    async with served(lesson=Lesson("playmates", Spy)) as (server, classroom, client):
+        page, events = await start(server, client), classroom.lesson.events
+        await ask(page, "guide", to=[1, 1])
+        # A save holds this, and writes the log from another thread.
+        async with classroom.lock:
+            before = len(events)
+            await page.close()
+            await until(lambda: not classroom.guests)
+            assert len(events) == before
+        await until(lambda: events[-1].event == "guide" and events[-1].to is None)

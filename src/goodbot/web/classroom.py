@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from collections import deque
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from goodbot.errors import InputError
@@ -101,9 +100,6 @@ class Classroom:
         self.guests.discard(guest)
         if not self._is_watched:
             self.pause()
-            # Its pointer has gone with it. A log that is full says so at the next step.
-            with suppress(InputError):
-                self.lesson.guide(None)
 
     @property
     def _is_watched(self) -> bool:
@@ -149,6 +145,9 @@ class Classroom:
         if now > self._led_until and (self.paused or self.lesson.steps > self._led_at):
             self.lesson.release()
             self._led_until = math.inf
+        if not self._is_watched:
+            # The pointer has gone with its page.
+            self.lesson.guide(None)
         if not self.paused and self.clock >= self.longest:
             raise InputError(f"It has run for {self.longest / 60:g} minutes, which is the most.")
         if not self.paused:
