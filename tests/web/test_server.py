@@ -367,3 +367,15 @@ async def test_a_page_that_closes_during_a_save_writes_nothing_to_the_log_meanwh
             await until(lambda: not classroom.guests)
             assert len(events) == before
         await until(lambda: events[-1].event == "guide" and events[-1].to is None)
+
+
+def test_a_user_without_a_name_is_served_too(tmp_path, monkeypatch):
+    """As in a container that is started with --user."""
+    pwd = pytest.importorskip("pwd")
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
+    monkeypatch.setattr(address, "cache_root", lambda: tmp_path)
+    (tmp_path / "task.toml").touch()
+    (served_at := address.Address(port=1234)).remember(tmp_path)
+    assert address.Address.recall(tmp_path) == served_at

@@ -124,12 +124,16 @@ def cache_root() -> Path:
         if os.access(chosen, os.W_OK):
             return chosen
     with contextlib.suppress(OSError):
-        user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-        spare = Path(tempfile.gettempdir()) / f"goodbot-{user}"
+        spare = Path(tempfile.gettempdir()) / f"goodbot-{this_user()}"
         spare.mkdir(mode=0o700, exist_ok=True)
         if _is_private(spare):
             return spare
     return chosen
+
+
+def this_user() -> str:
+    """What tells this user's folders from another's. In a container, a user may have no name."""
+    return str(os.getuid()) if hasattr(os, "getuid") else getpass.getuser()
 
 
 def _is_private(folder: Path) -> bool:

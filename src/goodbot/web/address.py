@@ -4,7 +4,6 @@ It is kept in the user's cache and not in the lesson's folder, because folders a
 one must neither give away its links nor choose the network that another computer listens on.
 """
 
-import getpass
 import hashlib
 import os
 import secrets
@@ -17,7 +16,7 @@ from pydantic import Field
 from goodbot.errors import InputError
 from goodbot.files import read_json, write_json
 from goodbot.model import Model
-from goodbot.sim.cache import cache_root
+from goodbot.sim.cache import cache_root, this_user
 
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 
@@ -59,4 +58,4 @@ def _file_for(folder: Path) -> Path:
     written = (folder / "task.toml").stat().st_mtime_ns
     key = hashlib.sha256(os.fsencode(f"{folder.resolve()} {written}")).hexdigest()
     # Several users may share one cache, and each one's links are private.
-    return cache_root() / f"links-{getpass.getuser()}" / f"{key[:32]}.json"
+    return cache_root() / f"links-{this_user()}" / f"{key[:32]}.json"
