@@ -300,3 +300,9 @@ def test_a_picture_that_only_a_condition_names_is_copied_too(tmp_path):
     (private / "mat.png").unlink()
     assert "private" not in path.read_text()
     assert (load_task(out, "mat").layouts[0].floor.brightness == 51).all()
+
+
+@pytest.mark.parametrize(("typed", "meters"), [("12.", 0.12), ("12,", 0.12), ("10 in.", 0.254)])
+def test_a_number_that_ends_in_a_point_has_its_column_s_unit(typed, meters, task, tmp_path):
+    (sheet := tmp_path / "sheet.csv").write_text(f"name;seconds;distance (cm)\nforward;1;{typed}\n")
+    assert read_sheet(sheet, task)[0].distance == pytest.approx(meters)

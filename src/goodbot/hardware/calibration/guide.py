@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from goodbot.errors import InputError, warn
-from goodbot.hardware.calibration.measurements import FEWEST_GIVEN, SURFACES, Measurement
+from goodbot.hardware.calibration.measurements import FEWEST_GIVEN, SURFACES, Measurement, in_unit
 from goodbot.hardware.calibration.response import motion_sensor, step_test
 from goodbot.hardware.tether import REPEAT_EVERY, Clock, Tether
 from goodbot.tasks.robot import Robot
@@ -108,8 +108,7 @@ def _run_action(row: Measurement, tether: Tether, ask: Ask, clock: Clock) -> Mea
 def _ask_for(column: str, unit: str, question: str, ask: Ask) -> float:
     problem = ""
     while True:
-        answer = ask(problem + question).strip().replace(",", ".")
-        answer += f" {unit}" if answer[-1:].isdigit() else ""
+        answer = in_unit(ask(problem + question).strip(), unit)
         try:
             return getattr(Measurement.parse({"name": "", column: answer}, ""), column)
         except InputError:

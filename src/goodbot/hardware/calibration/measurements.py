@@ -61,6 +61,7 @@ GIVEN = {"floor": "surface", "range": "distance", "light": "distance"}
 """The sensors that can be calibrated, and the column that says what each was shown."""
 FEWEST_GIVEN = {"floor": 2, "range": 2, "light": 3}
 """How many different surfaces or distances each has to be shown."""
+_WITH_UNITS = ("seconds", "distance", "turn")
 _OTHER_HEADINGS = {
     **dict.fromkeys(("time", "duration", "sec", "secs"), "seconds"),
     **dict.fromkeys(("angle", "rotation"), "turn"),
@@ -130,14 +131,19 @@ def read_sheet(path: Path, task: Task) -> list[Measurement]:
                     f"{place}: {column}: is {cell!r} about {cell[:-4]} or in the thousands?"
                     " Write it without a thousands separator, or with fewer decimals"
                 )
-            takes_unit = column in ("seconds", "distance", "turn") and cell[-1].isdigit()
-            content[column] = cell.replace(",", ".") + (f" {unit}" if takes_unit else "")
+            content[column] = in_unit(cell, unit if column in _WITH_UNITS else "")
         measurement = Measurement.parse(content, place)
         if _is_complete(measurement, task):
             measurements.append(measurement)
     if not measurements:
         raise InputError(f"{path}: there are no measurements under the header")
     return measurements
+
+
+def in_unit(typed: str, unit: str) -> str:
+    """A typed number with a point for its comma, and with `unit` unless it has one of its own."""
+    text = typed.replace(",", ".")
+    return f"{text} {unit}" if unit and text.removesuffix(".")[-1:].isdigit() else text
 
 
 def _columns_for(name: str, task: Task) -> list[str]:
