@@ -72,6 +72,8 @@ def _explain(error: ErrorDetails, content: Any) -> str:
             message = unknown("value", error["input"], _quoted(context["expected"]))
         case "model_type" | "model_attributes_type" | "dict_type":
             message = f"expected keys and values, as in {{ key = 1 }} (got {error['input']!r:.60})"
+        case "tuple_type" | "list_type":
+            message = f"expected a list in square brackets (got {error['input']!r:.60})"
         case "value_error" | "unknown_key":
             pass
         case _:

@@ -1,9 +1,14 @@
+import json
+
 import numpy as np
 import pytest
 import scipy
+from helpers import run_goodbot
 from PIL import Image, ImageDraw
 
 import goodbot
+from goodbot.analysis.evaluation import evaluation_task
+from goodbot.analysis.starts import describe_starts
 
 
 def in_mazes(**plan):
@@ -50,3 +55,59 @@ def test_a_brain_is_measured_in_mazes_that_it_has_not_seen(tmp_path):
 def test_limits_are_refused(plan, message):
     with pytest.raises(goodbot.InputError, match=message):
         in_mazes(**plan)
+
+
+def seeds(task):
+    """Those of the mazes to train in, and of those to measure in."""
+    both = task, evaluation_task(task)
+    return [[arena.generated_maze.seed for arena in each.arenas] for each in both]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"arena.generated_maze.cells": [2, 6]},
+        {"arena.generated_maze.count": 2},
+        {"arena.generated_maze.count": 1},
+        {"arena.generated_maze.seed": np.int64(100)},
+        {"arena.start.heading": [0, 90]},
+        {"evaluation.arena.generated_maze.count": 5},
+    ],
+)
+def test_a_change_means_the_same_in_a_file_and_in_a_loaded_task(tmp_path, change):
+    path = tmp_path / "mazes.toml"
+    path.write_text('robot.preset = "xrp"\narena.generated_maze = { cells = [4, 3], count = 3 }')
+    direct, later = goodbot.load_task(path, changes=change), goodbot.load_task(path).changed(change)
+    assert later.arenas == direct.arenas
+    assert later.evaluation.arena == direct.evaluation.arena
+    if "arena.generated_maze.seed" in change:
+        assert seeds(later) == [[100, 101, 102], [103, 104, 105]]
+
+
+def test_mazes_of_ones_own_to_measure_in_are_new_and_are_kept():
+    plans = {"arena.generated_maze.count": 2, "evaluation.arena.generated_maze.count": 3}
+    task = goodbot.load_task("maze", changes=plans)
+    assert seeds(task) == [[0, 1], [2, 3, 4]]
+    assert task.changed({"arena.generated_maze.loops": 1}).evaluation == task.evaluation
+
+
+def test_evaluate_with_a_change_to_the_arena_keeps_out_of_the_mazes_of_training(tmp_path):
+    task = in_mazes(count=2).changed({"evaluation.starts": 4, "episode.steps": 50})
+    run = goodbot.train(task, "cma", settings={"generations": 1}, out=tmp_path / "run")
+    same = run_goodbot("evaluate", run.out, "--set", "arena.generated_maze.loops=0", "--json")
+    assert json.loads(same.stdout)["distance"] == run.evaluation.distance
+
+
+def test_a_result_says_how_many_of_its_mazes_training_saw():
+    for cells, words in [
+        ([5, 5], " that training never saw"),
+        ([3, 1], ", of which training also used 3"),
+    ]:
+        task = in_mazes(cells=cells, count=3)
+        assert describe_starts(task, goodbot.blank_brain(task)) == f"in 3 mazes{words}"
+
+
+@pytest.mark.parametrize("plan", [[4, 3], "4x3", False, {"cells": 4}])
+def test_a_faulty_plan_is_refused_under_the_key_that_was_typed(plan):
+    with pytest.raises(goodbot.InputError, match=r": arena\.generated_maze"):
+        goodbot.load_task("maze", changes={"arena.generated_maze": plan})

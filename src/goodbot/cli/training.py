@@ -141,8 +141,8 @@ def evaluate(
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
 
-    changes, folder = _for_evaluation(chosen_settings(settings, None)), folder_of(source)
-    loaded, brain = task_of_brain(source, task, condition, changes), load_brain(source)
+    changes, folder = chosen_settings(settings, None), folder_of(source)
+    loaded, brain = _task_to_measure_in(source, task, condition, changes), load_brain(source)
     _check_changes(loaded, brain, changes)
     if cue is not None:
         brain = brain.cued(cue)
@@ -186,14 +186,20 @@ def _own_reward(folder: Path, name: str | None) -> "Reward | None":
     return reward
 
 
-def _for_evaluation(changes: dict[str, Any]) -> dict[str, Any]:
+def _task_to_measure_in(
+    source: Path, task: str | None, condition: str | None, changes: dict[str, Any]
+) -> "Task":
+    from goodbot.tasks.generated_mazes import unseen_mazes
+
     tables = {key.partition(".")[0] for key in changes}
     for table in tables & {"learner", "learners", "conditions", "published", "self_play"}:
         raise InputError(f"--set {table}: this has no effect on an evaluation; leave it out")
-    if tables & {"arena", "arenas"} and not any(k.startswith("evaluation.arena") for k in changes):
-        # Whoever changes the room means to measure in it.
-        return changes | {"evaluation.arena": None}
-    return changes
+    if not tables & {"arena", "arenas"} or any(k.startswith("evaluation.arena") for k in changes):
+        return task_of_brain(source, task, condition, changes)
+    # Whoever changes the room means to measure in it, but not in the very mazes of training.
+    loaded = task_of_brain(source, task, condition, changes | {"evaluation.arena": None})
+    unseen = unseen_mazes(loaded.model_dump(exclude_unset=True))
+    return loaded.changed({"evaluation.arena": unseen}) if unseen else loaded
 
 
 def _check_changes(task: "Task", brain: "Brain", changes: dict[str, Any]) -> None:

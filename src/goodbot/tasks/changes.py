@@ -14,7 +14,7 @@ from goodbot.model import Model
 from goodbot.tasks import moving
 from goodbot.tasks.arena import FILE_KEYS, Arena
 from goodbot.tasks.evaluation import Episode
-from goodbot.tasks.generated_mazes import with_each_maze
+from goodbot.tasks.generated_mazes import with_each_maze, with_mazes_together
 from goodbot.tasks.kits import find_kit, is_kit_file, read_kit
 from goodbot.tasks.moving import Content, all_arenas_in, arenas_in, table
 from goodbot.tasks.robot import Robot
@@ -57,6 +57,10 @@ def build(
     before = content = _on_preset(content, layers, folder, source)
     has_moved = False
     for layer in filter(None, layers):
+        if "arena" in layer:
+            content = with_mazes_together(content)
+        elif table(layer, "evaluation", "arena"):
+            content = with_each_maze(content)
         settled = moving.without_old_rooms(content, layer)
         has_moved |= settled != content
         content = _with_layer(settled, layer)
@@ -297,7 +301,7 @@ def _checked(model: type[_Task], content: Content, source: object) -> _Task:
     try:
         return model.parse(content, source)
     except InputError as error:
-        if len(arenas_in(content)) > 1:
+        if len(arenas_in(with_mazes_together(content))) > 1:
             raise
         message = str(error).replace("arenas[1]", "arena").replace("'arenas'", "'arena'")
         raise InputError(message) from None

@@ -1,8 +1,9 @@
 """Mazes that are made up from a seed."""
 
 import numpy as np
+from pydantic import ValidationError
 
-from goodbot.tasks.arena import MAX_ARENAS, GeneratedMaze
+from goodbot.tasks.arena import GeneratedMaze
 from goodbot.tasks.cells import joined
 from goodbot.tasks.mazes import Maze
 from goodbot.tasks.moving import Content, arenas_in, table
@@ -44,22 +45,71 @@ def generate_maze(plan: GeneratedMaze) -> Maze:
 
 def with_each_maze(content: Content) -> Content:
     """A task's content with an arena for each maze that it asks for, and new ones to measure in."""
-    arenas, measured_in = [], None
+    arenas, next_seed = [], 0
     for arena in arenas_in(content):
-        plan = table(arena, "generated_maze")
-        count, seed = (
-            plan.get("count", GeneratedMaze.model_fields["count"].default),
-            plan.get("seed", 0),
-        )
-        is_valid = type(count) is type(seed) is int and 1 < count <= MAX_ARENAS
-        if "generated_maze" not in arena or not is_valid:
+        if not (plan := _plan(arena)):
             arenas.append(arena)
             continue
-        plans = [plan | {"count": 1, "seed": seed + number} for number in range(count)]
-        arenas += [arena | {"generated_maze": each} for each in plans]
-        measured_in = arena | {"generated_maze": plan | {"seed": seed + count}}
-    if not measured_in:
+        seeds = range(plan.seed, plan.seed + plan.count)
+        arenas += [_with(arena, count=1, seed=seed) for seed in seeds]
+        next_seed = max(next_seed, seeds.stop)
+    evaluation = table(content, "evaluation")
+    if (own := _plan(table(evaluation, "arena"))) and "seed" not in own.model_fields_set:
+        # From seed 0, they would be the very mazes of training.
+        evaluation = evaluation | {"arena": _with(evaluation["arena"], seed=next_seed)}
+        content = content | {"evaluation": evaluation}
+    if not (unseen := _following(arenas_in(content))):
         return content
-    evaluation = {"arena": measured_in, **table(content, "evaluation")}
-    others = {key: part for key, part in content.items() if key != "arena"}
-    return others | {"arenas": arenas, "evaluation": evaluation}
+    return _in_arenas(content, arenas) | {"evaluation": {"arena": unseen, **evaluation}}
+
+
+def with_mazes_together(content: Content) -> Content:
+    """The reverse of `with_each_maze`, so that a change to the arena means what it does in a file.
+
+    A new `seed` or `count` is then that of the series, and the mazes to measure in follow suit.
+    """
+    arenas: list[Content] = []
+    for arena in arenas_in(content):
+        last = _plan(arenas[-1]) if arenas else None
+        if last and _are_alike(arena, _with(arenas[-1], count=1, seed=last.seed + last.count)):
+            arenas[-1] = _with(arenas[-1], count=last.count + 1)
+        else:
+            arenas.append(arena)
+    if len(arenas) == len(arenas_in(content)):
+        return content
+    evaluation = {"arena": None, **table(content, "evaluation")}
+    if _are_alike(table(evaluation, "arena"), _following(arenas)):
+        del evaluation["arena"]
+    return _in_arenas(content, arenas) | {"evaluation": evaluation}
+
+
+def unseen_mazes(content: Content) -> Content:
+    """The arena that a task's series of mazes is measured in by default. Empty without one."""
+    return _following(arenas_in(with_mazes_together(content)))
+
+
+def _following(arenas: list[Content]) -> Content:
+    for arena in reversed(arenas):
+        if (plan := _plan(arena)) and plan.count > 1:
+            return _with(arena, seed=plan.seed + plan.count)
+    return {}
+
+
+def _plan(arena: Content) -> GeneratedMaze | None:
+    """An arena's mazes. A faulty plan is left for the check of the whole task to report."""
+    try:
+        return GeneratedMaze.model_validate(arena.get("generated_maze"))
+    except ValidationError:
+        return None
+
+
+def _with(arena: Content, **keys: int) -> Content:
+    return arena | {"generated_maze": table(arena, "generated_maze") | keys}
+
+
+def _are_alike(one: Content, other: Content) -> bool:
+    return one | {"generated_maze": _plan(one)} == other | {"generated_maze": _plan(other)}
+
+
+def _in_arenas(content: Content, arenas: list[Content]) -> Content:
+    return {key: part for key, part in content.items() if key != "arena"} | {"arenas": arenas}
