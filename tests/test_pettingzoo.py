@@ -76,3 +76,33 @@ def test_wrong_use_is_named():
     env.reset()
     with pytest.raises(goodbot.InputError, match="one for each of robot, rival"):
         env.step({"robot": np.zeros(2)})
+    with pytest.raises(goodbot.InputError, match="action: expected"):
+        env.step(dict.fromkeys(env.agents, ("left", "right")))
+    with pytest.raises(goodbot.InputError, match="unknown agent 'robot_1'"):
+        env.action_space("robot_1")
+    with pytest.raises(goodbot.InputError, match="options: pose"):
+        env.reset(options={"pose": (1, 0.5, 0)})
+
+
+def test_info_is_of_the_step_and_the_observation_of_the_next_goal():
+    goals = {"go": {"reached": "moving"}, "stop": {"reached": "not moving", "value": 0}}
+    task = duel(goals=goals, **{"episode.goal": "go", "brain.inputs": ["goal"]})
+    env = RobotParallelEnv(task, info=["reached", "goal"])
+    env.reset()
+    observations, *_, infos = env.step(dict.fromkeys(env.agents, (1, 1)))
+    assert infos == dict.fromkeys(env.agents, {"reached": 1, "goal": 1})
+    assert [each.item() for each in observations.values()] == [0, 0]
+
+
+def test_another_robot_stops_at_a_goal_that_ends_its_episode():
+    env = RobotParallelEnv(duel(goals={"far": {"reached": "x > 1", "then": "end"}}), info=["x"])
+    env.reset()
+    first, second = (env.step(dict.fromkeys(env.agents, (1, 1))) for _ in range(2))
+    assert first[1]["rival"] > 0 == second[1]["rival"]
+    assert first[4]["rival"] == second[4]["rival"]
+    assert env.agents
+
+
+def test_an_agent_that_no_rule_can_reward_is_warned_of():
+    with pytest.warns(UserWarning, match="others.rival: its reward is always 0"):
+        RobotParallelEnv(duel(**{"others.rival.robot.preset": "cutebot"}))

@@ -86,7 +86,8 @@ class Interface:
         """Actions of the given shape as (*shape, 2). Motor settings are clipped."""
         given = np.asarray(actions)
         if self.motors is None:
-            if given.shape == (*shape, 2) and not np.isnan(given).any():
+            is_numbers = given.dtype.kind in "biuf"
+            if is_numbers and given.shape == (*shape, 2) and not np.isnan(given).any():
                 return np.minimum(np.maximum(given, -1), 1)
         elif given.shape == shape and given.dtype.kind in "iu":
             low, high = (given.min(), given.max()) if shape else (actions, actions)

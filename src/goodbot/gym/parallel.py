@@ -10,8 +10,16 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv
 
-from goodbot.errors import InputError, unknown
-from goodbot.gym.interface import Interface, Observation, check_render_mode, picture_of, task_of
+from goodbot.errors import InputError, unknown, warn
+from goodbot.gym.interface import (
+    POSE,
+    Interface,
+    Observation,
+    Values,
+    check_render_mode,
+    picture_of,
+    task_of,
+)
 from goodbot.sim.agents import Agents
 from goodbot.sim.episodes import require_count
 from goodbot.tasks import Task
@@ -44,6 +52,12 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         require_count("max_cycles", self.max_cycles, MAX_STEPS)
         self.metadata = {**self.metadata, "render_fps": 1 / self.task.robot.step_time}
         views = {name: self.task.seen_by(name) for name in _groups(self.task, scripted)}
+        for name, view in views.items():
+            if self.task.rules and not view.rules and self.task.others[name].rules is None:
+                warn(
+                    f"others.{name}: its reward is always 0, since the task's rules are for a robot"
+                    f" with other sensors or motors; give it [others.{name}.rules]"
+                )
         groups = {name: Interface(view, info, None) for name, view in views.items()}
         labels = self.task.roster.labels.items()
         self._interfaces = {label: groups[g.name] for label, g in labels if g.name in groups}
@@ -54,20 +68,27 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         self._agents = Agents(self.task, groups[OWN].brain, signals)
         self.state_space = spaces.Box(-np.inf, np.inf, (3 * len(self.task.roster),))
         self._random: np.random.Generator | None = None
-        self._steps = 0
+        self._steps, self._has_info = 0, bool(groups[OWN].info)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """What that robot's brain would read, scaled the same way."""
-        return self._interfaces[agent].observation_space
+        return self._interface(agent).observation_space
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         """Its two motors, or the number of one of its actions."""
-        return self._interfaces[agent].action_space
+        return self._interface(agent).action_space
+
+    def _interface(self, agent: str) -> Interface:
+        if agent not in self._interfaces:
+            raise InputError(unknown("agent", agent, self._interfaces))
+        return self._interfaces[agent]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], dict[str, dict[str, Any]]]:
         """Begin an episode. The option `arena` picks one of several; PettingZoo has others pass."""
+        for key in sorted({"pose", *POSE} & set(options or {})):
+            raise InputError(f"options: {key}: here robots begin only as the task's `start` says")
         arena = {key: value for key, value in (options or {}).items() if key == "arena"}
         self._interfaces[self.possible_agents[0]].checked_options(arena, 1)
         world = self._agents.world
@@ -77,7 +98,8 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         world.arena = int(arena.get("arena", self._random.integers(len(self.task.arenas))))
         world.reset()
         self.agents, self._steps = list(self.possible_agents), 0
-        return self._split(self._agents.observe())
+        values = self._agents.observe()
+        return self._split(values, values)
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         """Take one step. The rules of the task's own robot end the episode for all."""
@@ -86,7 +108,9 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         if actions.keys() != self._interfaces.keys():
             raise InputError(f"actions: expected one for each of {', '.join(self.agents)!s:.200}")
         motors = [each.to_motors(actions[agent], ()) for agent, each in self._interfaces.items()]
-        values, agents = self._agents.act(np.array(motors)), self.agents
+        # The info is of this step, and the observation of the next, whose goal may be another.
+        values = self._agents.act(np.array(motors), observe=not self._has_info)
+        following, agents = self._agents.observe() if self._has_info else values, self.agents
         self._steps += 1
         rewards = {
             a: values.item(span.stop - 2) for a, span in zip(agents, self._spans, strict=True)
@@ -97,14 +121,16 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         )
         if has_ended or is_late:
             self.agents = []
-        observations, infos = self._split(values)
+        observations, infos = self._split(following, values)
         ends = dict.fromkeys(agents, has_ended), dict.fromkeys(agents, is_late)
         return observations, rewards, *ends, infos
 
-    def _split(self, values: NDArray[np.float32]) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _split(self, observed: Values, told: Values) -> tuple[dict[str, Any], dict[str, Any]]:
         observations, infos = {}, {}
         for (agent, interface), span in zip(self._interfaces.items(), self._spans, strict=True):
-            observations[agent], infos[agent] = interface.split(values[span])
+            observations[agent], infos[agent] = interface.split(observed[span])
+            if told is not observed:
+                _, infos[agent] = interface.split(told[span])
         return observations, infos
 
     def state(self) -> NDArray[np.float32]:

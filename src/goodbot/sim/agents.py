@@ -33,13 +33,14 @@ class Agents:
         self._motors = np.add.outer(firsts, [rows.MOTOR_A, rows.MOTOR_B])
 
     def observe(self) -> NDArray[np.float32]:
-        """Begin the first step of an episode. Returns every agent's signals, one after another."""
+        """Begin a step. Returns every agent's signals, one after another."""
         return self._run("observe", "tally")
 
-    def act(self, motors: NDArray[np.float32]) -> NDArray[np.float32]:
-        """End a step with these motors, (agents, 2), and begin the next. Returns as `observe`."""
+    def act(self, motors: NDArray[np.float32], *, observe: bool) -> NDArray[np.float32]:
+        """End a step with these motors, (agents, 2). With `observe`, begin the next one too."""
         self.world.block.array[0, self._motors] = motors[..., None]
-        return self._run(*DRIVE, *MOVE, "derive", "judge", "observe", "tally")
+        following = ["observe"] if observe else []
+        return self._run(*DRIVE, *MOVE, "derive", "judge", *following, "tally")
 
     def _run(self, *phases: str) -> NDArray[np.float32]:
         return self.world.block.run_once(self.world.table(*phases), self._reported)[:, 0].copy()

@@ -111,7 +111,8 @@ class Other(Model):
     color: Color | None = None
     """What cameras see, and pictures show. Without: red, or the team's color for a teammate."""
     rules: dict[Name, Rule] | None = Field(None, max_length=64)
-    """Its rewards as an agent in PettingZoo. Without: the task's rules, from where it stands."""
+    """Its rewards as an agent in PettingZoo. Without: the task's rules, from where it stands, if
+    it has the sensors and the kind of drive of the task's robot."""
 
     @property
     def self_plays(self) -> bool:
