@@ -60,6 +60,11 @@ def test_the_report_of_a_hundred_robots_is_small():
     assert len(html) < 1_000_000
 
 
+def test_a_robot_that_only_an_outside_agent_could_drive_is_drawn():
+    task = goodbot.load_task("avoid", changes={"others.prey.robot.preset": "cutebot"})
+    assert "prey in red" in draw_task(task)[0].caption
+
+
 def _in_a_close_up():
     """A robot whose ray reaches far past the part of the arena that is drawn."""
     changes = {

@@ -53,7 +53,8 @@ def test_a_task_shows_each_sensor_and_takes_settings():
 
 
 def test_an_arena_too_small_for_the_robot_is_still_drawn_and_says_so():
-    show("carbot", "--set", "arena.size=[0.1, 0.1]", "--out", "a.svg")
+    with pytest.warns(UserWarning, match="fits nowhere.* check the sizes"):
+        show("carbot", "--set", "arena.size=[0.1, 0.1]", "--out", "a.svg")
     assert "fits nowhere" in Path("a.svg").read_text(encoding="utf-8")
 
 
