@@ -74,3 +74,19 @@ def test_a_long_episode_adds_up_exactly():
     task = goodbot.load_task("carbot", changes={"episode": {"starts": 1, "steps": 300_000}})
     problem = goodbot.Problem(task, goodbot.blank_brain(task), reward=lambda s: 0 * s["x"] + 0.1)
     assert problem.score(problem.first_genomes(1), 0) == pytest.approx(30_000, rel=1e-6)
+
+
+def test_a_signal_of_bodies_that_is_not_on_offer_says_how_to_get_it():
+    def problem(name, **changes):
+        task = goodbot.load_task("push", changes=changes)
+        return goodbot.Problem(task, goodbot.blank_brain(task), reward=lambda s: s[name] + 1)
+
+    plain, mended = (
+        problem("can_touches_wall"),
+        problem("mine", signals={"mine": "can_touches_wall"}),
+    )
+    with pytest.raises(InputError, match=r"mine = 'can_touches_wall' under \[signals\]"):
+        plain.score(plain.first_genomes(1), 0)
+    assert mended.score(mended.first_genomes(1), 0) > 0
+    with pytest.raises(KeyError, match="signals="):
+        goodbot.record(plain.task, plain.brain, 1, 1)["can_touches_wall"]

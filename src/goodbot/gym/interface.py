@@ -71,7 +71,9 @@ class Interface:
             return robots.act(motors, restart=restart, observe=True)
         values, observed = robots.act(motors, restart=restart), len(self.observed)
         if self.reward:
-            signals = Signals(list(self._readable), lambda name: values[self._readable[name]])
+            signals = Signals(
+                self.task, list(self._readable), lambda name: values[self._readable[name]]
+            )
             values[-2] = call_reward(self.reward, signals, values.shape[1:])
         values[:observed] = robots.observe()[:observed]
         return values

@@ -25,11 +25,18 @@ class _NotRecorded(BaseException):
 class Signals(Mapping[str, NDArray[np.float32]]):
     """What a reward function is given. Each signal is fetched when it is asked for."""
 
-    def __init__(self, names: Sequence[str], fetch: Callable[[str], NDArray[np.float32]]) -> None:
-        self._names, self._fetch = names, fetch
+    def __init__(
+        self, task: Task, names: Sequence[str], fetch: Callable[[str], NDArray[np.float32]]
+    ) -> None:
+        self.task, self._names, self._fetch = task, names, fetch
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         if name not in self._names:
+            if not self.task.roster.is_recorded(name):
+                raise KeyError(
+                    f"{name} is worked out only if the task reads it; add a line such as"
+                    f" mine = '{name}' under [signals], and read 'mine'"
+                )
             raise KeyError(unknown("signal", name, self._names))
         values = self._fetch(name).view()
         values.flags.writeable = False
@@ -67,7 +74,9 @@ def _require_elementwise(reward: Reward, signals: Signals, values: NDArray[Any])
     """A mean, a shift or noise would make a score depend on what else is in the batch."""
     count = max(values.size // 3, 1)
     some = np.random.default_rng(0).integers(values.size // 2 + 1, size=count) % values.size
-    fewer = Signals(list(signals), lambda name: signals[name].ravel()[some].reshape(-1, 1, 1))
+    fewer = Signals(
+        signals.task, list(signals), lambda name: signals[name].ravel()[some].reshape(-1, 1, 1)
+    )
     again = call_reward(reward, fewer, (count, 1, 1)).ravel()
     if not np.allclose(again, values.ravel()[some], rtol=1e-3, atol=1e-4):
         raise InputError(
@@ -106,7 +115,7 @@ class JudgedEpisodes:
                 return played.trace[traced.index(name), 1:]
 
             shape = (steps, *played.trace.shape[2:])
-            signals = Signals(self.known, fetch)
+            signals = Signals(self.task, self.known, fetch)
             rewards = call_reward(self.reward, signals, shape)
             if not self._checked:
                 _require_elementwise(self.reward, signals, rewards)

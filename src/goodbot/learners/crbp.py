@@ -116,7 +116,7 @@ class Crbp(Learner):
             robots.reset()
         robots.clear_sums()
         reward = leader.problem.reward
-        robots.advance(steps, _as_judge(reward) if reward else None)
+        robots.advance(steps, _as_judge(robots.task, reward) if reward else None)
         history = []
         ends = robots.states, robots.genomes, robots["sum punished"], robots["sum reward"]
         for trial, state, genome, punishments, total in zip(trials, *ends, strict=True):
@@ -134,9 +134,9 @@ class Crbp(Learner):
         return self.actions / self.settings.max_actions
 
 
-def _as_judge(reward: Reward) -> Judge:
+def _as_judge(task: Task, reward: Reward) -> Judge:
     def judge(signals: Mapping[str, Any]) -> Any:
-        read_only = Signals(list(signals), signals.__getitem__)
+        read_only = Signals(task, list(signals), signals.__getitem__)
         return call_reward(reward, read_only, signals["reward"].shape)
 
     return judge

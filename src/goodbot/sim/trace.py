@@ -27,7 +27,8 @@ class Trace(Mapping[str, NDArray[np.float32]]):
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         if name not in self._values:
-            raise KeyError(unknown("signal", name, self._values))
+            hint = "not in this recording, which `signals=[...]` can choose"
+            raise KeyError(f"{hint}: {unknown('signal', name, self._values)}")
         return self._values[name][:, 1:]
 
     def __contains__(self, name: object) -> bool:
