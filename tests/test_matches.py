@@ -138,6 +138,12 @@ def test_unlike_sides_are_pointed_out():
         goodbot.match("chase", ["flee", "flee"], bouts=2)
 
 
+def test_a_brain_that_cannot_drive_the_other_side_is_told_that_it_has_to():
+    game = duel(others__opponent__robot={"preset": "cutebot"})
+    with pytest.raises(InputError, match=r"both sides, and brain cannot drive .* reads flag"):
+        goodbot.match(game, [random_brain(game), "seeker"], bouts=2)
+
+
 def test_bouts_that_are_all_alike_are_pointed_out():
     with pytest.warns(InputWarning, match="the same way"):
         goodbot.match(duel(arena__start={"x": 0.3, "y": 0.5, "heading": 0}), SCRIPTS[:2])

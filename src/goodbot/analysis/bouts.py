@@ -13,7 +13,7 @@ from goodbot.brains import Brain
 from goodbot.brains.fitting import brain_for
 from goodbot.brains.scripted import Scripted
 from goodbot.errors import InputError
-from goodbot.sim.drivers import Driver
+from goodbot.sim.drivers import Driver, seat_of
 from goodbot.sim.episodes import Episodes
 from goodbot.sim.scoring import record
 from goodbot.sim.seeds import derive_seed
@@ -142,6 +142,15 @@ class Pairing:
         self.task = home.task.model_copy(update={"others": others})
         driver = Driver(script=away.script) if away.script else Driver([away.brain], task=away.task)
         self._drivers = dict.fromkeys(taken, driver)
+        for group in (each for each in self.task.roster.robots if each.name in taken):
+            try:
+                seat_of(self.task, home.brain, group, self._drivers)
+            except InputError as error:
+                raise InputError(
+                    f"each contestant plays both sides, and {away.name} cannot drive the robot of"
+                    f" {group.key}; to measure a brain in its own part, use `goodbot evaluate`."
+                    f" The cause: {str(error).removeprefix(f'{group.key}: ').partition(';')[0]}"
+                ) from None
 
     def play(self, bouts: int, seed: int, threads: int | None = 1) -> NDArray[np.float32]:
         """(bouts, 3): the home side's points, and the x and y where its robot ended."""
