@@ -80,3 +80,8 @@ def test_the_hunters_of_chase_learn_to_hold_their_prey():
     assert run.evaluation.wins["flee"] >= 90
     assert run.evaluation.measures["time_on_the_prey_percent"] > 50
     assert untrained.measures["time_on_the_prey_percent"] < 10
+
+
+def test_small_scores_can_be_told_apart():
+    result = goodbot.Evaluation(0.04, None, None, None, untrained_score=-0.0156)
+    assert [row.text for row in result.rows()] == ["0.04", "-0.0156"]

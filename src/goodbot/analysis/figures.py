@@ -7,8 +7,8 @@ from goodbot.analysis.statistics import rounded
 from goodbot.analysis.travels import IDLE, ending_in_words
 
 _WORDS = {
-    "score": ("Score", "{:,.1f}"),
-    "untrained_score": ("Score of an untrained brain", "{:,.1f}"),
+    "score": ("Score", None),
+    "untrained_score": ("Score of an untrained brain", None),
     "punished_percent": ("Steps punished", "{:.1f}%"),
     "reached_percent": ("Goal reached", "{:.1f}%"),
     "steps_to_goal": ("Steps to goal", "{:,.1f}"),
@@ -87,7 +87,7 @@ class Evaluation(NamedTuple):
             for name, (wins, draws, losses) in self.tallies.items()
         ]
         figures += [
-            Row(key, label, value, form.format(value))
+            Row(key, label, value, form.format(value) if form else score_text(value))
             for key, (label, form) in _WORDS.items()
             if (value := getattr(self, key)) is not None
         ]
@@ -119,6 +119,11 @@ class Evaluation(NamedTuple):
         if no_better_than_untrained(self):
             remarks.append("It scores no better than an untrained brain.")
         return " ".join(remarks) or None
+
+
+def score_text(score: float) -> str:
+    """A score for a table. Rewards have any scale, so a small one keeps its digits."""
+    return rounded(score) if 0 < abs(score) < 1 else f"{score:z,.1f}"
 
 
 def no_better_than_untrained(result: Evaluation) -> bool:

@@ -137,6 +137,7 @@ def evaluate(
 ) -> None:
     """Measure a saved brain on fresh starts."""
     from goodbot.analysis.evaluation import evaluate
+    from goodbot.analysis.figures import score_text
     from goodbot.brains import Tricks, load_brain
     from goodbot.runs.folder import RunFolder
     from goodbot.runs.run import taught_by_person
@@ -168,7 +169,8 @@ def evaluate(
     print("What the robot does:" if result.score is None else f"Measured by {named}:")
     _print_evaluation(result, None)
     if result.robustness:
-        print_table(["If the robot had", "Score"], result.robustness.items())
+        scores = [[words, score_text(score)] for words, score in result.robustness.items()]
+        print_table(["If the robot had", "Score"], scores)
     if loaded.rules and not is_scored:
         print(f"To score it by the task's rules, which it was not taught, add --task {folder}")
 
