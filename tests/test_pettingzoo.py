@@ -90,7 +90,7 @@ def test_info_is_of_the_step_and_the_observation_of_the_next_goal():
     env = RobotParallelEnv(task, info=["reached", "goal"])
     env.reset()
     observations, *_, infos = env.step(dict.fromkeys(env.agents, (1, 1)))
-    assert infos == dict.fromkeys(env.agents, {"reached": 1, "goal": 1})
+    assert infos == {key: {"reached": 1, "goal": 1} for key in env.agents}
     assert [each.item() for each in observations.values()] == [0, 0]
 
 
