@@ -67,6 +67,7 @@ def test_a_mistake_is_refused_before_a_run_is_begun(text, message, tmp_path):
     [
         (CAN + "mass = 30", CAN + 'mass = "400 g"', 'objects.can weighs 30 kg.* write "30 g"'),
         (RIVAL + "robot.mass = 500", RIVAL + "robot.mass = 3", "others.rival weighs 500 kg"),
+        (RIVAL + 'robot.color = "green"', RIVAL + 'color = "green"', "as others.rival.color"),
         (GOAL + "[2, 0.3, 2.1, 0.7]", GOAL + "[1.9, 0.3, 2.1, 0.7]", "region 'net'.* outside"),
     ],
 )

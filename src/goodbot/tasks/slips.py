@@ -22,6 +22,7 @@ def likely_slips(task: Task) -> Iterator[str]:
         )
     yield from _too_heavy(task)
     yield from _regions_outside(task)
+    yield from _misplaced_colors(task)
 
 
 def _too_heavy(task: Task) -> Iterator[str]:
@@ -46,3 +47,11 @@ def _regions_outside(task: Task) -> Iterator[str]:
                     f"nothing can get into the region {name!r}, which is outside the arena of"
                     f" {arena.size[0]:g} by {arena.size[1]:g} m; move it inside the walls"
                 )
+
+
+def _misplaced_colors(task: Task) -> Iterator[str]:
+    for group in task.roster.robots:
+        # A robot that is given as changes to the task's has that one's color without asking.
+        robot, expected = group.as_robot, (group.color, task.robot.color)
+        if "color" in robot.model_fields_set and robot.color not in expected:
+            yield f"{group.key}.robot.color has no effect; give it as {group.key}.color"
