@@ -6,8 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 from class_rig import Person, asynchronous, new_client, until
+from PIL import Image
 
-from goodbot import blank_brain, load_task
+from goodbot import InputError, blank_brain, load_task
+from goodbot.web.rooms import MAX_PHOTOS
 from goodbot.web.school import queue, school_class, turns
 from goodbot.web.school.desk import View
 from goodbot.web.school.server import ClassServer
@@ -36,12 +38,12 @@ class Gated:
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     @asynccontextmanager
-    async def serve():
+    async def serve(name="Ada"):
         worker = Gated()
         monkeypatch.setattr(school_class, "Worker", lambda _: worker)
         server = ClassServer(tmp_path)
         async with new_client() as client, server.listening():
-            ada = await Person.student(client, server.invitation, "Ada")
+            ada = await Person.student(client, server.invitation, name)
             yield SimpleNamespace(ada=ada, desk=server.school.desk(1), worker=worker)
 
     return serve
@@ -119,3 +121,29 @@ async def test_the_server_ends_while_a_room_is_being_prepared(served, has_asked)
         return opening
 
     assert (await asyncio.wait_for(serve_and_stop(), 30)).cancelled()
+
+
+@asynchronous
+async def test_a_training_that_failed_does_not_take_anothers_place_after_a_restart(served):
+    async with served() as at:
+        earlier, later = [await at.ada.begin("line", "3pi", "ready-oval") for _ in range(2)]
+        (at.desk.workspace.folder_of(later) / "task.toml").write_text("damaged")
+        await soon(lambda: not at.desk.training)
+        await at.ada.post(f"works/{earlier}/train")
+    async with served("Bob") as at:
+        assert at.desk.training == earlier
+
+
+def test_spare_photos_make_way_for_those_of_rooms(tmp_path):
+    def upload(shade):
+        Image.new("L", (100, 100), shade).save(tmp_path / "upload.png")
+        return turns.store_photo(tmp_path / "upload.png", tmp_path / "photos", in_rooms)
+
+    in_rooms = {None}
+    for number in range(turns.SPARE_PHOTOS):
+        upload(250 - 5 * number)
+    for number in range(MAX_PHOTOS):
+        in_rooms.add(upload(10 * number))
+    assert {file.name for file in (tmp_path / "photos").iterdir()} == in_rooms - {None}
+    with pytest.raises(InputError, match="20 photos"):
+        upload(255)

@@ -196,6 +196,10 @@ class Desk:
         if work.job == TEACH or self.progress(number).result or self.training == number:
             return
         self.stop_training()
+        for failed in self.workspace.contents.works:
+            if failed.number in self._problems:
+                # Or else a restart would try it again, in the place of this one.
+                self.workspace.put_work(failed.model_copy(update={"is_stopped": True}))
         self.workspace.put_work(work.model_copy(update={"is_stopped": False}))
         self._problems.pop(number, None)
         self.training, self._trainer = number, start(self._train(number))

@@ -103,8 +103,11 @@ def write_task(room: rooms.Room, photos: Path, robot: str | Path, job: str, fold
 
 def store_photo(upload: Path, photos: Path, in_rooms: set[str | None]) -> str:
     """Keep an uploaded picture, and clear out old ones that no room came to use. Gives its name."""
-    unused = [file for file in photos.glob("*.jpg") if file.name not in in_rooms]
-    for file in sorted(unused, key=lambda file: file.stat().st_mtime)[:-SPARE_PHOTOS]:
+    files = sorted(photos.glob("*.jpg"), key=lambda file: -file.stat().st_mtime)
+    unused = [file for file in files if file.name not in in_rooms]
+    # A student can neither see nor delete spare ones, so they must leave a place for the new one.
+    places = max(0, rooms.MAX_PHOTOS - 1 - (len(files) - len(unused)))
+    for file in unused[min(SPARE_PHOTOS, places) :]:
         file.unlink()
     return rooms.store_photo(upload.read_bytes(), photos)
 
