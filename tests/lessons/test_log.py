@@ -9,8 +9,12 @@ from lesson_rig import Spy
 import goodbot
 from goodbot import InputError, Lesson
 from goodbot.learners import live_crbp, live_rank_ga, policy
-from goodbot.lessons.log import read_log
+from goodbot.lessons.log import parse_events, read_lines
 from goodbot.sim.stepper import Stepper
+
+
+def read_log(path):
+    return list(parse_events(read_lines(path)[1]))
 
 
 @pytest.fixture

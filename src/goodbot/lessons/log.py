@@ -92,11 +92,6 @@ def parse_events(lines: Iterable[Line]) -> Iterator[Event]:
         yield event
 
 
-def read_log(path: Path) -> list[Event]:
-    """The events of a log of today's format."""
-    return list(parse_events(read_lines(path)[1]))
-
-
 class LogWriter:
     """Appends to a log. When `add` returns, killing the process cannot lose the line."""
 
