@@ -25,3 +25,27 @@ def test_points_with_more_starts_are_also_scored_on_the_first_points_scale():
     few, many = sweep.trials
     assert many["score"] == pytest.approx(3 * few["score"])
     assert many["common_score"] == few["common_score"] == few["score"]
+
+
+@pytest.mark.parametrize(
+    ("grid", "measure"),
+    [
+        ({"episode.steps": [20, 5]}, "steps_to_goal"),
+        ({"episode.steps": [5, 20]}, "distance"),
+        ({"rules.wrong_way.reward": [-1, 0]}, "punished_percent"),
+    ],
+)
+def test_no_measure_is_won_by_a_setting_that_only_changes_its_scale(grid, measure):
+    # With nothing learned, both combinations have the same brain.
+    frozen = {"reward_rate": 0, "punish_rate": 0, "max_actions": 1000}
+    frozen["evaluation.goal_steps"] = None
+    sweep = goodbot.sweep("carbot", grid, 1, settings=frozen, measure=measure)
+    assert sweep.trials[0][measure] != sweep.trials[1][measure]
+    assert sweep.cells[0][measure] == sweep.cells[1][measure] and not sweep.best
+
+
+def test_a_learner_that_a_condition_names_gets_its_own_settings():
+    task = goodbot.load_task("carbot").changed({"conditions.evolved.learner": "ga"})
+    settings = {"condition": "evolved", "generations": 1, "ga.population": 4}
+    [point] = goodbot.sweep(task, {}, 1, settings=settings).plan.points
+    assert point.recipe.settings["population"] == 4

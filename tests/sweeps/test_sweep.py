@@ -62,7 +62,7 @@ def test_a_setting_that_only_multiplies_the_score_does_not_win(grid):
     assert first["score"] == pytest.approx(second["score"])
     assert result.trials[0]["score"] != pytest.approx(result.trials[2]["score"], rel=0.2)
     assert not first["best"] and not second["best"]
-    assert "Every score is measured with the episodes and rules of" in result.page.summary
+    assert "Every brain is measured with the episodes and rules of" in result.page.summary
 
 
 def test_a_signal_is_put_on_one_scale_unless_the_brain_reads_it():

@@ -34,12 +34,14 @@ MEASURES = {
     "converged_percent": Measure(0, 100),
     "actions": Measure(0, higher_is_better=False),
 }
-_OTHER_COLUMNS = ("seed", "common_score", "converged", "seconds", "trials", "best")
+COMMON = "common_"
+"""Begins the column of a trial's figure by the first combination's episodes and rules."""
+_OTHER_COLUMNS = ("seed", "converged", "seconds", "trials", "best")
 
 
 def own_column(name: str) -> str:
     """The column for one of a task's `evaluation.measures`, which may have any name."""
-    is_taken = name in (*MEASURES, *Evaluation._fields, *_OTHER_COLUMNS)
+    is_taken = name.startswith(COMMON) or name in (*MEASURES, *Evaluation._fields, *_OTHER_COLUMNS)
     return f"own_{name}" if is_taken else name
 
 

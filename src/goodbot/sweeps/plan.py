@@ -118,7 +118,7 @@ def _prepared(
     try:
         if not isinstance(learner, str | type | None):
             raise InputError(f"learner: expected a name or a class, not {learner!r}")
-        own_learner = learner or as_task(task).learner
+        own_learner = learner or as_task(task, condition).learner
         # With several learners in the grid, `cma.population` is for that one alone.
         others = learners - {short_name(name_of(own_learner))}
         kept = {key: value for key, value in changes.items() if _learner_of(key) not in others}

@@ -21,7 +21,7 @@ from goodbot.reports.origin import describe_options, without_folder
 from goodbot.reports.page import Page, flattened, heading
 from goodbot.runs.folder import write_csv
 from goodbot.sweeps.grid import point_label, value_text
-from goodbot.sweeps.measures import Measure, measures_of
+from goodbot.sweeps.measures import COMMON, Measure, measures_of
 from goodbot.sweeps.plan import Plan
 from goodbot.tasks import Task
 
@@ -51,9 +51,9 @@ class Combination:
         return {f"{key} (set)" if key in taken else key: v for key, v in self.values.items()}
 
     def sample(self, measure: str) -> list[float | None]:
-        """Each trial's figure."""
-        key = {"score": "common_score", "converged_percent": "converged"}.get(measure, measure)
-        return [trial.get(key) for trial in self.trials]
+        """Each trial's figure, on the scale that all combinations share."""
+        key = "converged" if measure == "converged_percent" else measure
+        return [trial.get(COMMON + key, trial.get(key)) for trial in self.trials]
 
     @cached_property
     def means(self) -> dict[str, Interval]:
@@ -151,9 +151,9 @@ class Sweep:
         if actions[most] >= UNEQUAL * actions[least] > 0:
             times = actions[most] / actions[least]
             yield f"The budgets are unequal: {most} took {times:.1f} times the actions of {least}."
-        if any(trial["common_score"] != trial["score"] for trial in self.trials):
+        if any(t.get(COMMON + key, own) != own for t in self.trials for key, own in t.items()):
             first_label = self.combinations[0].label
-            yield f"Every score is measured with the episodes and rules of {first_label}."
+            yield f"Every brain is measured with the episodes and rules of {first_label}."
 
     @cached_property
     def page(self) -> Page:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goodbot.analysis.evaluation import evaluate
+from goodbot.analysis.figures import Evaluation
 from goodbot.errors import InputError
 from goodbot.files import read_bytes
 from goodbot.judges import find_reward
@@ -18,7 +19,7 @@ from goodbot.learners.registry import find_learner
 from goodbot.plugins import MAX_SOURCE_SIZE, file_of, load_from_file, modules_in, short_name
 from goodbot.runs.loop import Training
 from goodbot.sweeps.grid import point_label
-from goodbot.sweeps.measures import own_column
+from goodbot.sweeps.measures import COMMON, own_column
 from goodbot.sweeps.plan import Files, Point, write_files
 from goodbot.tasks import Task, load_task
 from goodbot.tasks.formulas import signals_in
@@ -115,15 +116,18 @@ def run_trial(index: int, seed: int, inputs: TrialInputs) -> dict[str, Any]:
         run = training.run()
         measure = functools.partial(evaluate, brain=run.brain, reward=run.reward, robustness=False)
         result, yardstick = measure(task), _on_the_scale_of(first, task)
-        common_score = (measure(yardstick) if yardstick else result).score
+        common = _figures(measure(yardstick)) if yardstick else {"score": result.score}
     except InputError as error:
         raise InputError(f"with {point_label(point.values)}, seed {seed}: {error}") from None
+    spent = {"converged": run.converged, "actions": run.actions, "seconds": run.seconds}
+    own = {own_column(name): value for name, value in (result.measures or {}).items()}
+    return _figures(result) | own | {COMMON + key: value for key, value in common.items()} | spent
+
+
+def _figures(result: Evaluation) -> dict[str, Any]:
     # A trial is a row of a table, which has no room for figures that are tables themselves.
     tables = "endings", "robustness", "wins", "draws", "losses", "measures"
-    figures = {key: value for key, value in result._asdict().items() if key not in tables}
-    figures |= {own_column(name): value for name, value in (result.measures or {}).items()}
-    spent = {"converged": run.converged, "actions": run.actions, "seconds": run.seconds}
-    return {**figures, "common_score": common_score, **spent}
+    return {key: value for key, value in result._asdict().items() if key not in tables}
 
 
 def _on_the_scale_of(first: Task, task: Task) -> Task | None:
