@@ -168,7 +168,7 @@ def check_evaluation(task: Task, brain: Brain, changed: Container[str] = ()) -> 
 def evaluation_task(task: Task) -> Task:
     """The task in the arenas where it is evaluated, with at least one start in each."""
     if (arena := task.evaluation.arena) and task.arenas != [arena]:
-        return task.in_arenas([arena])
+        task = task.in_arenas([arena])
     if task.evaluation.starts < len(task.arenas):
         return task.changed({"evaluation.starts": len(task.arenas)})
     return task
