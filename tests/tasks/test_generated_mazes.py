@@ -111,3 +111,21 @@ def test_a_result_says_how_many_of_its_mazes_training_saw():
 def test_a_faulty_plan_is_refused_under_the_key_that_was_typed(plan):
     with pytest.raises(goodbot.InputError, match=r": arena\.generated_maze"):
         goodbot.load_task("maze", changes={"arena.generated_maze": plan})
+
+
+def test_a_brain_is_measured_in_every_maze_however_few_the_starts():
+    task = in_mazes(count=8).changed({"evaluation.starts": 1, "episode.steps": 50})
+    blank = goodbot.blank_brain(task)
+    brain = blank.with_genome(blank.random_genomes(np.random.default_rng(0), 1)[0])
+    in_each = task.changed({"evaluation.starts": 8})
+    assert goodbot.evaluate(task, brain) == goodbot.evaluate(in_each, brain)
+
+
+@pytest.mark.parametrize(("count", "first"), [(2, 6), (8, 8)])
+def test_evaluate_in_fewer_or_more_mazes_uses_none_of_training(tmp_path, count, first):
+    task = in_mazes(count=6).changed({"evaluation.starts": 8, "episode.steps": 50})
+    run = goodbot.train(task, "cma", settings={"generations": 1}, out=tmp_path / "run")
+    setting = f"arena.generated_maze.count={count}"
+    result = json.loads(run_goodbot("evaluate", run.out, "--set", setting, "--json").stdout)
+    unseen = task.changed({"evaluation.arena.generated_maze": {"count": count, "seed": first}})
+    assert result["distance"] == run.evaluate(unseen).distance

@@ -1,10 +1,13 @@
 """Tasks that goodbot 0.1 stored keep their meaning, and so do those that are stored today."""
 
+import tomllib
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 import goodbot
+from goodbot.analysis.evaluation import evaluation_task
 from goodbot.runs.folder import RunFolder
 from goodbot.tasks.copying import new_task
 
@@ -76,3 +79,24 @@ def test_a_stored_map_with_sealed_parts_starts_in_all_of_them(tmp_path):
 def test_a_map_that_is_stored_today_starts_in_the_part_that_is_meant(tmp_path):
     draw_plan(tmp_path, wall=0.25)
     assert start_x(stored(written(tmp_path, ROBOT + PLAN), tmp_path)).min() > 0.25
+
+
+@pytest.mark.parametrize("place", ["arena", "evaluation.arena"])
+def test_a_run_without_a_line_pays_along_a_new_one_as_its_file_does(tmp_path, place):
+    ring = tomllib.loads(RING)["arena"]
+    typed = written(tmp_path, ROBOT + "arena.size = [1.4, 1.4]")
+    for task in typed, stored(typed, tmp_path):
+        measured_in = evaluation_task(task.changed({place: ring}))
+        assert measured_in.rules["go"].reward == "course_progress"
+
+
+def test_a_size_that_scales_a_picture_still_does_so_in_a_run(tmp_path):
+    draw_plan(tmp_path, wall=0.25)
+    task = written(tmp_path, ROBOT + 'arena = { wall_picture = "plan.png", size = [3, 1] }')
+    typed, kept = (each.changed({"arena.size": [6, 2]}) for each in (task, stored(task, tmp_path)))
+    assert kept.layouts[0].facts() == typed.layouts[0].facts()
+
+
+def test_a_task_with_a_learners_setting_of_none_can_be_stored(tmp_path):
+    task = goodbot.load_task("carbot").changed({"learners.crbp.criterion": None})
+    assert stored(task, tmp_path).learners["crbp"] == {"restart": False}

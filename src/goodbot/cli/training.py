@@ -191,28 +191,35 @@ def _own_reward(folder: Path, name: str | None) -> "Reward | None":
 def _task_to_measure_in(
     source: Path, task: str | None, condition: str | None, changes: dict[str, Any]
 ) -> "Task":
+    from goodbot.runs.folder import RunFolder
+    from goodbot.tasks.changes import dotted_keys
     from goodbot.tasks.generated_mazes import unseen_mazes
 
     tables = {key.partition(".")[0] for key in changes}
     for table in tables & {"learner", "learners", "conditions", "published", "self_play"}:
         raise InputError(f"--set {table}: this has no effect on an evaluation; leave it out")
-    if not tables & {"arena", "arenas"} or any(k.startswith("evaluation.arena") for k in changes):
+    names_its_own = any(key.startswith("evaluation.arena") for key in dotted_keys(changes))
+    if not tables & {"arena", "arenas"} or names_its_own:
         return task_of_brain(source, task, condition, changes)
     # Whoever changes the room means to measure in it, but not in the very mazes of training.
     loaded = task_of_brain(source, task, condition, changes | {"evaluation.arena": None})
-    unseen = unseen_mazes(loaded.model_dump(exclude_unset=True))
+    folder = folder_of(source)
+    trained_in = RunFolder(folder).task().arenas if is_run(folder) else []
+    unseen = unseen_mazes(loaded.model_dump(exclude_unset=True), trained_in)
     return loaded.changed({"evaluation.arena": unseen}) if unseen else loaded
 
 
 def _check_changes(task: "Task", brain: "Brain", changes: dict[str, Any]) -> None:
     from goodbot.analysis.evaluation import check_evaluation
     from goodbot.brains.fitting import brain_for, check_settings, check_shape
+    from goodbot.tasks.changes import dotted_keys
 
     tables, brain = {key.partition(".")[0] for key in changes}, brain_for(task, brain)
-    if tables & {"brain", "robot"} and changes.keys() != {"brain.muted"}:
-        check_shape(task, brain, changes)
-        check_settings(task, changes)
-    check_evaluation(task, brain, changes)
+    changed = dotted_keys(changes)
+    if tables & {"brain", "robot"} and changed != ["brain.muted"]:
+        check_shape(task, brain, changed)
+        check_settings(task, changed)
+    check_evaluation(task, brain, changed)
 
 
 def _finish(run: "Run", as_json: bool) -> None:

@@ -200,6 +200,11 @@ def task_to_toml(task: Task) -> str:
     content = task.model_dump(
         mode="json", exclude_unset=True, exclude_none=True, exclude={"conditions"}
     )
+    for name in task.learners:
+        # TOML cannot say None, and `exclude_none` leaves it in plain tables.
+        content["learners"][name] = {
+            key: value for key, value in content["learners"][name].items() if value is not None
+        }
     if len(task.arenas) == 1:
         content["arena"] = content.pop("arenas")[0]
     return tomlkit.dumps({"format": FORMAT, **content})

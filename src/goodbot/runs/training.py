@@ -19,6 +19,7 @@ from goodbot.runs.header import TrainingHeader
 from goodbot.runs.loop import Training
 from goodbot.runs.settings import check_tables, check_used, learner_settings, sort_settings
 from goodbot.tasks import Task
+from goodbot.tasks.changes import dotted_keys
 from goodbot.tasks.loading import as_task
 
 
@@ -40,7 +41,8 @@ def prepare(
     task = as_task(task, condition, of_task)
     own = learner_settings(task, name, kind.Settings, of_learner)
     check_tables(task, name, of_task, kind.borrowed_tables)
-    implied = kind.implied_settings(of_task)
+    changed = dotted_keys(of_task)
+    implied = kind.implied_settings(changed)
     if reward and task.rules and "criterion" in own.model_fields_set and not is_own(kind):
         # The task's criterion counts the punishments of its rules, and says nothing of another's.
         implied["criterion"] = None
@@ -63,12 +65,12 @@ def prepare(
             raise InputError(
                 f"{key}: this has no effect unless an opponent has no script or brain; leave it out"
             )
-    check_evaluation(task, training.problem.brain, of_task)
+    check_evaluation(task, training.problem.brain, changed)
     # A learner may take the earlier brain as a teacher, and build its own from the task.
     if first and training.problem.start is not None:
-        check_shape(task, first, settings)
+        check_shape(task, first, changed)
     else:
-        check_settings(task, of_task)
+        check_settings(task, changed)
     check_used(name, {*of_learner, *of_task}, training.learner.unused_settings())
     return training
 

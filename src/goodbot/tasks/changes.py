@@ -63,7 +63,7 @@ def build(
             content = with_each_maze(content)
         settled = moving.without_old_rooms(content, layer)
         has_moved |= settled != content
-        content = _with_layer(settled, layer)
+        content = _with_layer(_without_replaced_others(settled, layer), layer)
     content = _with_all_inputs(_without_absent_parts(content), source)
     content = with_each_maze(_with_whole_others(content, source, folder))
     changed = {key.partition(".")[0] for key in changes}
@@ -72,8 +72,8 @@ def build(
         content.pop("published", None)
     if has_moved:
         moving.require_same_parts(before, content, source)
-    # Only a stored task states its format.
-    stored = before if "format" in before else {}
+    # Only a stored task states its format. Without a course, its `progress` left nothing to choose.
+    stored = before if "format" in before and _has_course(before) else {}
     content = _with_stride(_with_progress_along_course(content, stored), source)
     return _checked(model, content, source)
 
@@ -85,6 +85,12 @@ def with_changes(content: Content, changes: Mapping[str, Any]) -> Content:
             value = {part: value}
         content = _merged(content, value)
     return content
+
+
+def dotted_keys(changes: Mapping[str, Any]) -> list[str]:
+    """The keys that changes set, with "brain.hidden" also for {"brain": {"hidden": 8}}."""
+    inner = {key: value for key, value in changes.items() if isinstance(value, dict)}
+    return [*changes, *(f"{key}.{part}" for key, value in inner.items() for part in value)]
 
 
 def _condition(content: Content, name: str | None, source: object) -> Content:
@@ -107,8 +113,26 @@ def _on_preset(content: Content, layers: list[Content], folder: Path, source: ob
         # A whole robot would cover the preset, so the preset takes its place.
         content = copy.deepcopy(content)
         make_way_for(kit, content, folder, source)
-        content.pop("robot", None)
+        content["robot"] = kept_of_robot(content)
     return _with_layer(kit, content)
+
+
+def kept_of_robot(content: Content) -> Content:
+    """What stays of a task's robot when a kit takes its place: how many there are."""
+    return {key: part for key, part in table(content, "robot").items() if key == "count"}
+
+
+def _without_replaced_others(content: Content, layer: Content) -> Content:
+    """The content less each other robot that is whole, and so would cover the layer's preset."""
+    others = dict(table(content, "others"))
+    for name, other in others.items():
+        if "preset" in table(layer, "others", name, "robot") and _is_whole(table(other, "robot")):
+            others[name] = {key: other[key] for key in other if key not in ("robot", "wiring")}
+    return content | {"others": others} if others else content
+
+
+def _is_whole(robot: Content) -> bool:
+    return "preset" not in robot and "kind" in table(robot, "drive") and "body" in robot
 
 
 def _kit(name: str, folder: Path, source: object) -> Content:
@@ -218,7 +242,7 @@ def _with_whole_others(content: Content, source: object, folder: Path) -> Conten
     others = {}
     for name, other in table(content, "others").items():
         place, own = f"{source}: others.{name}", table(other, "robot")
-        if own and ("preset" in own or "kind" not in table(own, "drive") or "body" not in own):
+        if own and not _is_whole(own):
             layer = {key: part for key, part in other.items() if key in ("robot", "wiring")}
             if "preset" in own:
                 whole = _on_preset(layer, [], folder, place)
@@ -250,10 +274,13 @@ def _with_progress_along_course(content: Content, stored: Content) -> Content:
     """
     # A task that has its own signal of one of their names gets no signals of the course.
     is_shadowed = not _own_signals(content).isdisjoint(signals.COURSE)
-    has_course = all(arena.get("line") or arena.get("course") for arena in all_arenas_in(content))
-    if is_shadowed or not has_course:
+    if is_shadowed or not _has_course(content):
         return content
     return _reworded(content, "progress", "course_progress", stored)
+
+
+def _has_course(content: Content) -> bool:
+    return all(arena.get("line") or arena.get("course") for arena in all_arenas_in(content))
 
 
 def _with_stride(content: Content, source: object) -> Content:

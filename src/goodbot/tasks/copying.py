@@ -10,7 +10,7 @@ import tomlkit
 
 from goodbot.errors import InputError
 from goodbot.files import read_text
-from goodbot.tasks.changes import make_way_for, with_preset
+from goodbot.tasks.changes import kept_of_robot, make_way_for, with_preset
 from goodbot.tasks.evaluation import MAX_STEPS
 from goodbot.tasks.kits import is_kit_file
 from goodbot.tasks.loading import build_task, find_task, load_task
@@ -51,6 +51,7 @@ class Draft:
         """Put another robot's table, such as {"preset": "xrp"}, in place of its own."""
         kit = with_preset(robot, self.task.folder, self._name)
         make_way_for(kit, self.document, self.task.folder, self._name)
+        robot = robot | kept_of_robot(self.document)
         if list(old := table(self.document, "robot")) == list(robot):
             old.update(robot)
         else:

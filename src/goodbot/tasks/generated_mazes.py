@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import ValidationError
 
-from goodbot.tasks.arena import GeneratedMaze
+from goodbot.tasks.arena import Arena, GeneratedMaze
 from goodbot.tasks.cells import joined
 from goodbot.tasks.mazes import Maze
 from goodbot.tasks.moving import Content, arenas_in, table
@@ -83,9 +83,13 @@ def with_mazes_together(content: Content) -> Content:
     return _in_arenas(content, arenas) | {"evaluation": evaluation}
 
 
-def unseen_mazes(content: Content) -> Content:
-    """The arena that a task's series of mazes is measured in by default. Empty without one."""
-    return _following(arenas_in(with_mazes_together(content)))
+def unseen_mazes(content: Content, trained_in: list[Arena]) -> Content:
+    """An arena of new mazes like those of a task's series. Empty without one."""
+    arena = _following(arenas_in(with_mazes_together(content)))
+    seen = [each.generated_maze.seed for each in trained_in if each.generated_maze]
+    if (plan := _plan(arena)) and any(0 <= seed - plan.seed < plan.count for seed in seen):
+        return _with(arena, seed=max(seen) + 1)
+    return arena
 
 
 def _following(arenas: list[Content]) -> Content:

@@ -6,8 +6,10 @@ Everything here works on the content of a task file, before it is checked.
 import re
 from typing import Any
 
+from pydantic import ValidationError
+
 from goodbot.errors import InputError
-from goodbot.tasks.arena import FILE_KEYS, FLOOR_KEYS, MAP_KEYS
+from goodbot.tasks.arena import FILE_KEYS, FLOOR_KEYS, MAP_KEYS, Arena
 
 Content = dict[str, Any]
 
@@ -53,8 +55,20 @@ def all_arenas_in(content: Content) -> list[Content]:
 def moves(content: Content, changes: Content) -> bool:
     """Whether the changes put the task in a room that it does not have yet."""
     if "arenas" in changes:
-        return any(arena not in all_arenas_in(content) for arena in arenas_in(changes))
+        known = all_arenas_in(content)
+        return not all(
+            arena in known or _as_read(arena) in map(_as_read, known)
+            for arena in arenas_in(changes)
+        )
     return any(_is_another_room(old, table(changes, "arena")) for old in arenas_in(content))
+
+
+def _as_read(arena: Content) -> Arena | Content:
+    """An arena however it is spelled. A faulty one is left for the check of the whole task."""
+    try:
+        return Arena.model_validate(arena)
+    except ValidationError:
+        return arena
 
 
 def without_old_rooms(content: Content, changes: Content) -> Content:

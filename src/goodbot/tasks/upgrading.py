@@ -39,6 +39,8 @@ def _drop_size_under_map(arena: dict[str, Any]) -> None:
     """A `size` was stored beside a map, which overrode it. A picture took its width from it."""
     if arena.keys().isdisjoint(MAP_KEYS) or not isinstance(arena.get("size"), list):
         return
+    if "connected_to" in table(arena, "start"):
+        return  # It was stored after 0.1, and its size scales its picture.
     size = arena.pop("size")
     if size and "wall_picture" in arena:
         picture = table(arena, "wall_picture") or {"file": arena["wall_picture"]}
