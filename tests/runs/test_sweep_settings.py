@@ -49,3 +49,11 @@ def test_a_learner_that_a_condition_names_gets_its_own_settings():
     settings = {"condition": "evolved", "generations": 1, "ga.population": 4}
     [point] = goodbot.sweep(task, {}, 1, settings=settings).plan.points
     assert point.recipe.settings["population"] == 4
+
+
+@pytest.mark.parametrize("grid", [{"learner": ["hybrid"]}, {"learner": ["hybrid", "crbp"]}])
+def test_a_hybrid_reads_the_tables_of_its_parts_as_in_train(grid):
+    settings = {"hybrid.generations": 1, "max_actions": 5000, "learners.crbp.reward_rate": 0}
+    settings["hybrid.validation_starts"] = 0  # So that the tuned brain is the one that is kept.
+    trial = goodbot.sweep("carbot", grid, 1, settings=settings).trials[0]
+    assert trial["score"] == goodbot.train("carbot", "hybrid", settings=settings).evaluate().score

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from goodbot.errors import InputError
 from goodbot.files import read_files, replacing, write_text
-from goodbot.learners.registry import LEARNERS
+from goodbot.learners.base import Learner
+from goodbot.learners.registry import LEARNERS, find_learner
 from goodbot.model import Model
 from goodbot.plugins import name_of, short_name
 from goodbot.runs.folder import task_to_toml
@@ -100,7 +101,8 @@ def plan_points(
         # A setting for a learner that no point uses would change nothing, and say nothing.
         unused = LEARNERS.keys() - {point.recipe.learner for point in planned}
         for key in [*settings, *points[0]]:
-            if (learner := _learner_of(key)) in unused:
+            is_read = any(key in point.recipe.changes for point in planned)
+            if (learner := _learner_of(key)) in unused and not is_read:
                 raise InputError(f"{key}: {learner} is not one of this sweep's learners")
         return planned, read_files(Path(temporary), "tasks")
 
@@ -121,7 +123,11 @@ def _prepared(
         own_learner = learner or as_task(task, condition).learner
         # With several learners in the grid, `cma.population` is for that one alone.
         others = learners - {short_name(name_of(own_learner))}
-        kept = {key: value for key, value in changes.items() if _learner_of(key) not in others}
+        kept = {
+            key: value
+            for key, value in changes.items()
+            if _learner_of(key) not in others or _is_borrowed(key, own_learner)
+        }
         return prepare(task, learner, settings=kept, threads=1, condition=condition, **options)
     except InputError as error:
         if not values:
@@ -135,6 +141,15 @@ def _prepared(
 def _learner_of(key: str) -> str:
     """The "cma" of "cma.population" or "learners.cma.population"."""
     return key.removeprefix("learners.").partition(".")[0]
+
+
+def _is_borrowed(key: str, learner: str | type[Learner]) -> bool:
+    """Whether a learner takes this key from another's table, as a hybrid does from its parts'."""
+    first, table, setting, *_ = *key.split("."), "", ""
+    if first != "learners":
+        return False
+    kind = find_learner(learner)
+    return table in kind.borrowed_tables and setting not in kind.Settings.model_fields
 
 
 def write_files(folder: Path, files: Files) -> None:
