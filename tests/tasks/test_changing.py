@@ -1,6 +1,7 @@
 """A change means the same to a task's file and to the task once it is loaded."""
 
 import pytest
+from helpers import run_goodbot
 
 import goodbot
 from goodbot.runs.training import prepare
@@ -52,3 +53,12 @@ def test_a_table_of_settings_means_what_its_dotted_keys_do():
     assert table == dotted
     with pytest.raises(goodbot.InputError, match="no such setting"):
         prepare("avoid", settings={"brain": {"states": 3}})
+
+
+def test_evaluate_mutes_one_more_input_however_that_is_written(tmp_path):
+    goodbot.train("carbot", condition="nogoal", settings={"max_actions": 1000}, out=tmp_path)
+    dotted, table = (
+        run_goodbot("evaluate", tmp_path, "--set", muted, "--set", "episode.steps=5", "--json")
+        for muted in ('brain.muted=["light_left"]', 'brain={ muted = ["light_left"] }')
+    )
+    assert "score" in dotted.stdout and table.stdout == dotted.stdout

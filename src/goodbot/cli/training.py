@@ -214,9 +214,8 @@ def _check_changes(task: "Task", brain: "Brain", changes: dict[str, Any]) -> Non
     from goodbot.brains.fitting import brain_for, check_settings, check_shape
     from goodbot.tasks.changes import dotted_keys
 
-    tables, brain = {key.partition(".")[0] for key in changes}, brain_for(task, brain)
-    changed = dotted_keys(changes)
-    if tables & {"brain", "robot"} and changed != ["brain.muted"]:
+    changed, brain = dotted_keys(changes), brain_for(task, brain)
+    if any(key.startswith(("brain.", "robot.")) and key != "brain.muted" for key in changed):
         check_shape(task, brain, changed)
         check_settings(task, changed)
     check_evaluation(task, brain, changed)
