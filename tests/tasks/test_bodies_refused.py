@@ -17,6 +17,7 @@ CAN = "[objects.can]\nbody = { radius = 0.03 }\n"
 TIN = CAN.replace("can", "tin")
 HERE = "start = { x = 1, y = 0.5 }\n"
 RIVAL = "[others.rival]\n"
+UNLIKE = 'robot = { preset = "cutebot" }\n'
 GOAL = "[arena.regions.net]\nrectangle = "
 
 MISTAKES = [
@@ -43,7 +44,8 @@ MISTAKES = [
     (RIVAL + 'script = "ahaed"', "others.rival: script: .* did you mean 'ahead'"),
     (RIVAL + 'brain = "lost.json"', "others.rival.brain: .*lost.json.* give the path"),
     (RIVAL + 'brain = "carbot.json"', "others.rival: the brain reads touch_left.* its robot"),
-    (RIVAL + 'robot = { preset = "cutebot" }', "others.rival: .* its robot .* give it a script"),
+    (RIVAL + UNLIKE, "others.rival: .* self-play lends .* its robot [^;]*; give it a script"),
+    (RIVAL + UNLIKE + "teammate = true", "others.rival: .* shares the task's brain, but .* script"),
 ]
 
 

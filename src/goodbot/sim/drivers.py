@@ -73,7 +73,14 @@ def seat_of(task: Task, brain: Brain, group: BodyGroup, drivers: Drivers) -> Sea
         seat = Seat(view, pool[0] if pool else brain_for(its, brain), pool)
         seat.brain.decoding(view.robot)
     except InputError as error:
-        is_lent = not driver.brains or (other and other.self_plays and not driver.task)
-        fix = "; or give it a script or a brain of its own" if is_lent else ""
-        raise InputError(f"others.{group.name}: {error}{fix}") from None
+        self_plays = other and other.self_plays and not driver.task
+        if driver.brains and not self_plays:
+            raise InputError(f"others.{group.name}: {error}") from None
+        # The usual advice, to use another task, is for a brain that was chosen.
+        raise InputError(
+            f"others.{group.name}: it has no script or brain, so"
+            f" {'self-play lends it' if self_plays else 'it shares'} the task's brain, but"
+            f" {str(error).partition(';')[0]}; give it a script or a brain of its own, or the"
+            " sensors and drive of the task's robot"
+        ) from None
     return seat
