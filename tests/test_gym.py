@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from scenes import EVERYTHING, task_from
+from worlds import at, room
 
 import goodbot.gym
 from goodbot.errors import InputError
@@ -25,6 +26,16 @@ def test_it_renders():
     env.step(0)
     assert first.shape[2] == 3
     assert (env.render() != first).any()
+
+
+@pytest.mark.parametrize("inputs", [["ahead"], ["bump"]])
+def test_a_rendered_beam_ends_at_the_wall_whether_or_not_the_agent_reads_it(inputs):
+    task = room(arena__walls=[[1, 0, 1, 1]], arena__start=at(0.3, 0.5), brain__inputs=inputs)
+    env = goodbot.gym.RobotEnv(task, render_mode="rgb_array")
+    env.reset(seed=0)
+    red, green, _ = env.render().astype(int).T
+    columns = np.nonzero(green > red + 40)[0] / len(red)
+    assert 0.45 < columns.max() < 0.52
 
 
 def test_a_file_of_your_own_is_truncated_at_its_step_limit(tmp_path):

@@ -12,6 +12,7 @@ from goodbot.analysis.sparring import against, without_self_play
 from goodbot.brains import Brain, Feedforward, blank_brain
 from goodbot.errors import InputError, unknown
 from goodbot.judges.python import Reward, Signals, call_reward
+from goodbot.sim.drivers import Driver
 from goodbot.sim.robots import Robots, task_signals
 from goodbot.tasks import Task, load_task
 from goodbot.tasks.formulas import signals_in
@@ -138,9 +139,17 @@ def check_render_mode(mode: str | None) -> None:
 def picture_of(robots: Robots) -> NDArray[np.uint8]:
     """The first robot's arena from above, as (rows, columns, 3) bytes."""
     from goodbot.reports.frames import render_frame
+    from goodbot.reports.robot import beams
 
-    task = robots.task
-    return render_frame(task.layouts[robots.arena], task.roster, robots.body_poses[0])
+    task, poses = robots.task, robots.body_poses[0]
+    # An environment computes only the sensors that its agent reads, so a stand-in reads the beams.
+    idle = dict.fromkeys(task.others, Driver(watched=()))
+    stand_in = Robots(task, robots.brain, signals=list(beams(task.robot)), drivers=idle)
+    stand_in.arena = robots.arena
+    stand_in.reset()
+    stand_in.place_bodies(dict(zip(task.roster.labels, poses, strict=True)))
+    reaches = {name: stand_in[name].item() for name in stand_in.signals}
+    return render_frame(task.layouts[robots.arena], task.roster, poses, reaches)
 
 
 def option_numbers(

@@ -1,6 +1,7 @@
 """Single frames of an episode, as pixels."""
 
 import io
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -15,9 +16,15 @@ from goodbot.tasks.layout import Layout
 from goodbot.tasks.roster import Roster
 
 
-def render_frame(layout: Layout, roster: Roster, poses: ArrayLike) -> NDArray[np.uint8]:
-    """(rows, columns, 3) of red, green and blue: an arena, with its bodies at (bodies, 3) poses."""
+def render_frame(
+    layout: Layout, roster: Roster, poses: ArrayLike, reaches: Mapping[str, float] | None = None
+) -> NDArray[np.uint8]:
+    """(rows, columns, 3) of red, green and blue: an arena, with its bodies at (bodies, 3) poses.
+
+    The first robot's beams are cut to `reaches`.
+    """
     poses = np.asarray(poses, np.float64)
     drawing = draw_arena(layout).under(partial(plot_bodies, roster=roster, poses=poses))
-    drawing = drawing.under(partial(plot_robot, robot=roster.groups[0].as_robot, pose=poses[0]))
+    robot = roster.groups[0].as_robot
+    drawing = drawing.under(partial(plot_robot, robot=robot, pose=poses[0], reaches=reaches))
     return np.array(Image.open(io.BytesIO(encode([drawing], "png"))).convert("RGB"))
