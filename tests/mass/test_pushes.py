@@ -8,7 +8,7 @@ QUICK += ["square robot, heavy disc, centered", "rival lighter, at 30°, with la
 QUICK += ["can along a wall", "rival lighter, side on"]
 
 EVERY_PUSH = PUSHES | STEERED | HELD_OUT
-MISSES = ["round sumo robots, offset", "round robot, motors at 1 and 0, too heavy box"]
+MISSES = ["round sumo robots, offset"]
 
 
 def case(name):

@@ -12,6 +12,7 @@ from goodbot.errors import InputError
 from goodbot.sim import rows
 from goodbot.sim.kernel import SKIP
 from goodbot.sim.lowering.bodies import World
+from goodbot.sim.lowering.loads import grip_of, has_heavy_load, parts_under_load
 from goodbot.sim.lowering.motion import MAX_PARTS, Move, add_noise, add_part, end_move, parts_for
 from goodbot.sim.lowering.variation import drawn
 from goodbot.sim.lowering.walls import Walls
@@ -29,10 +30,6 @@ from goodbot.sim.stages import (
 from goodbot.tasks.bodies import Object
 from goodbot.tasks.roster import BodyGroup
 
-GRAVITY = 9.81
-USUAL_GRIP = 7
-"""The m/s² with which the tires of a robot that has no `drive.grip` hold against a push."""
-
 FEW_BODIES = 24
 """About where testing every pair becomes slower than sorting the bodies."""
 LONGEST_MOVE = 0.5
@@ -44,11 +41,15 @@ SLACKS = {
     pushing.LAST_PUSH: 0.002,
     pushing.MAKE_WAY: 0.02,
     pushing.TAKE_BACK: 0.15,
+    pushing.FEEL: 0.002,
 }
-"""The overlap that each remedy leaves alone. None that is over the last outlasts a part."""
+"""The overlap that each remedy leaves alone. None over that of TAKE_BACK outlasts a part."""
 PASSES, PASSES_WITH_BOXES, MOST_PASSES = 3, 6, 24
 """Times that the pairs are gone through. Discs get a series of pushes in the first, and boxes only
 one in each. A push needs about n² more to get down a row of n cans."""
+PASSES_UNDER_LOAD, SLACK_UNDER_LOAD = 48, 0.0001
+"""For the pushes of a world with a heavy load. Whatever overlap or speed the passes leave is shared
+out by mass alone, so a load that should stay creeps by that much in every part."""
 
 
 class Mover(NamedTuple):
@@ -141,12 +142,10 @@ def _stand(lines: NDArray[np.float32], group: BodyGroup, seconds: float) -> None
 
 def _grip(program: Program, group: BodyGroup) -> int:
     """The row of the m/s² with which the floor holds a body."""
-    if isinstance(group.model, Object):
-        return program.constant(group.model.friction * GRAVITY)
     robot = group.model
-    if robot.drive.grip:
+    if not isinstance(robot, Object) and robot.drive.grip:
         return drawn(program, "grip", robot.drive.grip, robot.variation.grip)
-    return program.constant(USUAL_GRIP)
+    return program.constant(grip_of(group))
 
 
 def _least_radius(world: World) -> float:
@@ -154,7 +153,7 @@ def _least_radius(world: World) -> float:
 
 
 def _parts(world: World, movers: Sequence[Mover]) -> int:
-    """Enough that no body can jump a wall or another body."""
+    """Enough that no body can jump a wall or another body, and that a push can build up."""
     moving = [mover for mover in movers if mover.move and mover.group.body]
     parts = max(parts_for(m.group.as_robot, walls) for m in moving for walls in m.arenas)
     if not world.can_meet:
@@ -169,7 +168,7 @@ def _parts(world: World, movers: Sequence[Mover]) -> int:
             f" beside {smallest.key or 'the robot'}, which is {2 * _least_radius(world):g} m wide;"
             " check the units, or shorten robot.step_time"
         )
-    return parts
+    return max(parts, parts_under_load(world)) if has_heavy_load(world) else parts
 
 
 def _stride(group: BodyGroup) -> float:
@@ -181,6 +180,18 @@ def _stride(group: BodyGroup) -> float:
     # Two wheels cannot drive and turn at full rate at once.
     speed = max(robot.top_speed, swing) if robot.drive.kind == "wheels" else robot.top_speed + swing
     return speed * robot.step_time + math.sqrt(2) * robot.noise.position
+
+
+def _pushes(world: World) -> tuple[list[int], dict[int, float]]:
+    """The remedy of each pass that pushes, and the slack of every remedy."""
+    is_loaded = has_heavy_load(world)
+    loose = sum(len(g.numbers) for g in world.solid_groups if g.mass < math.inf and not g.is_robot)
+    passes = PASSES if world.shapes[:, shapes.RADIUS].all() else PASSES_WITH_BOXES
+    passes = min(passes + loose**2, MOST_PASSES) if loose > 1 else passes
+    first = pushing.FIRST_OF_MANY if is_loaded else pushing.FIRST_PUSH
+    between = [pushing.PUSH] * ((PASSES_UNDER_LOAD if is_loaded else passes) - 3)
+    remedies = [first, pushing.SECOND_PUSH, *between, pushing.LAST_PUSH]
+    return remedies, SLACKS | dict.fromkeys(remedies, SLACK_UNDER_LOAD) if is_loaded else SLACKS
 
 
 class Meetings:
@@ -195,6 +206,7 @@ class Meetings:
         self._most = min(count * (count - 1) // 2, self._room_for_pairs())
         self._pairs = program.row(count=self._most + 2)
         self._is_reversed = False
+        self._pushes, self._slacks = _pushes(world)
         self._met, self._jammed = program.row(), program.row()
         self._bands = world.bands(world.solids)
         self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
@@ -228,13 +240,7 @@ class Meetings:
             ranks = self._ranks, len(world.solids), widest, self._margin
             add(pairs.sort_bodies, self._ranks, self._bands)
             add(pairs.sweep_pairs, self._pairs, self._most, *ranks)
-        loose = sum(
-            len(g.numbers) for g in world.solid_groups if g.mass < math.inf and not g.is_robot
-        )
-        passes = PASSES if world.shapes[:, shapes.RADIUS].all() else PASSES_WITH_BOXES
-        passes = min(passes + loose**2, MOST_PASSES) if loose > 1 else passes
-        between = [pushing.PUSH] * (passes - 3)
-        self._meet(rows.ONE, [pushing.FIRST_PUSH, pushing.SECOND_PUSH, *between, pushing.LAST_PUSH])
+        self._meet(rows.ONE, self._pushes)
 
     def clear_jams(self, collide_again: Iterable[Line]) -> None:
         """Part the bodies that still overlap, as where a wall has pushed one back.
@@ -252,6 +258,9 @@ class Meetings:
             (arena, None, [SKIP, jammed, sum(own in (None, arena) for own, _, _ in skipped)])
             for arena in sorted({arena for arena, _, _ in skipped if arena is not None})
         ]
+        if has_heavy_load(self._world):
+            # A wall can put a body back into one that it met in no push.
+            self._meet(rows.ONE, [pushing.FEEL])
 
     def _meet(self, wanted: int, remedies: list[int], met: int = 0, first: int = 0) -> int:
         """A line for each pass, so that the processor can work on several groups at once."""
@@ -270,7 +279,7 @@ class Meetings:
                 crowd=self._crowd,
                 bands=self._bands,
                 shapes=self._world.shapes,
-                slack=SLACKS[remedy] * _least_radius(self._world),
+                slack=self._slacks[remedy] * _least_radius(self._world),
                 seconds=self._seconds,
             )
             wanted = met or self._met

@@ -55,12 +55,14 @@ from goodbot.sim.stages.shapes import (
 )
 from goodbot.sim.stages.slipping import note_body, nudge, turn_back, twist_at
 
-FIRST_PUSH, SECOND_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK = range(6)
+FIRST_OF_MANY, FIRST_PUSH, SECOND_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK, FEEL = range(8)
 """What `meet` does about an overlap, from the first remedy to the last. After a push the floor
-pulls the bodies back into each other, so the last push leaves the floor out."""
+pulls the bodies back into each other, so the last push leaves the floor out. FEEL only notes
+the touch."""
 _DISC_PUSHES = 4
 """Where two discs touch hardly changes with a push. So their first is a series of this many, with
-the floor's answers between them, which is all that most pairs need."""
+the floor's answers between them, which is all that most pairs need. It leaves no overlap for later
+passes to find, so pairs that need those begin with FIRST_OF_MANY, which is a single push."""
 _PINNED = 1e-4
 """How readily a body makes way when there is a wall behind it."""
 
@@ -76,7 +78,7 @@ def _stop(body: Lanes, shape: Any, meets: Mask, remedy: int, seconds: float) -> 
     As at a wall, a disc still turns, and a square robot first tries its move without the turn.
     """
     is_box = shape[RADIUS] == 0
-    speed = twist_at(body, DRIVE_X)[0] * (1 if is_box and remedy == FIRST_PUSH else 0)
+    speed = twist_at(body, DRIVE_X)[0] * (1 if is_box and remedy <= FIRST_PUSH else 0)
     for part in range(4 if is_box else 2):
         body[X + part] = where(meets, body[LAST_X + part], body[X + part])
     time = where(meets, seconds, 0)
@@ -123,6 +125,12 @@ def _make_way(a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask) ->
     share = where(meets, depth / (own + its + 1e-20), 0)
     a[X], a[Y] = a[X] - own * share * normal_x, a[Y] - own * share * normal_y
     b[X], b[Y] = b[X] + its * share * normal_x, b[Y] + its * share * normal_y
+
+
+@inline
+def _feel(a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask) -> None:
+    note_body(a, meets, shapes[1][MARK], contact[1], contact[2])
+    note_body(b, meets, shapes[0][MARK], -contact[1], -contact[2])
 
 
 @inline
@@ -189,7 +197,9 @@ def _mend(lanes: Lanes, a: Lanes, b: Lanes, shapes: Any, is_near: Mask, settings
     lanes[met] = where(meets, 1, lanes[met])
     if remedy == TAKE_BACK:
         return _take_back(a, shapes[0], meets) | _take_back(b, shapes[1], meets)
-    if not shapes[0][YIELD] * shapes[1][YIELD]:
+    if remedy == FEEL:
+        _feel(a, b, shapes, contact, meets)
+    elif not shapes[0][YIELD] * shapes[1][YIELD]:
         _meet_fixed(a, b, shapes, contact, meets, remedy, seconds)
     elif remedy == MAKE_WAY:
         _make_way(a, b, shapes, contact, meets)
@@ -198,8 +208,7 @@ def _mend(lanes: Lanes, a: Lanes, b: Lanes, shapes: Any, is_near: Mask, settings
         if remedy == FIRST_PUSH and shapes[0][RADIUS] > 0:
             turns = 2 * _DISC_PUSHES - 1
         collide(a, b, shapes, contact, meets, turns, seconds)
-        note_body(a, meets, shapes[1][MARK], contact[1], contact[2])
-        note_body(b, meets, shapes[0][MARK], -contact[1], -contact[2])
+        _feel(a, b, shapes, contact, meets)
     return False
 
 
