@@ -12,6 +12,7 @@ SHOVES = [
     *shoves(32, OBJECTS, masses=(1, 3, 10, 50)),
     *shoves(12, ROWS, masses=(3, 10, 50), seed=1),
     *shoves(8, ROBOTS, masses=(3, 10, 50), pushers=["square"], seed=2),
+    *shoves(4, ["round robot"], masses=(3, 10, 50), pushers=["round"], seed=4),
     *shoves(4, ["square robot"], masses=(3, 10, 50), pushers=["round"], seed=3),
 ]
 

@@ -31,14 +31,13 @@ def grip_of(group: BodyGroup) -> float:
 
 
 def has_heavy_load(world: World) -> bool:
-    """Whether loose objects are heavy for some robot, or a square robot can meet an unlike one."""
+    """Whether loose objects are heavy for some robot, or robots differ in how well they hold."""
     robots = _robots(world)
     loose = [g for g in world.solid_groups if g.mass < math.inf and not g.is_robot]
     newtons = sum(sorted(_hold(group) for group in loose for _ in group.numbers)[-ROW:])
     if any(newtons >= HEAVY * _easy_push(group) for group in robots):
         return True
-    has_square = not all(group.as_robot.body.radius for group in robots)
-    return has_square and len({_hold(group) for group in robots}) > 1
+    return len({_hold(group) for group in robots}) > 1
 
 
 def parts_under_load(world: World) -> int:
