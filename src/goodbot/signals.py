@@ -52,7 +52,7 @@ OF_BODIES = {
     "bearing": "`NAME_bearing`: degrees from the heading to the nearest; left is positive.",
     "target_distance": "`NAME_target_distance`: meters from the nearest to the arena's target.",
     "spread": "`NAME_spread`: the root mean square of their distances from their common center.",
-    "in": "`NAME_in_REGION`: how many have their center in a region.",
+    "in": "`NAME_in_REGION`: how many are in a region.",
     "touches": "`touches_NAME`: 1 when this robot met one in the last step. `NAME_touches_OTHER`:"
     " 1 when any of them did. OTHER can be `wall`, and as `teammate` or `neighbor` it takes in"
     " this robot.",

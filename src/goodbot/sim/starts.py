@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from goodbot.errors import InputError
 from goodbot.sim import rows
 from goodbot.sim.block import Block
+from goodbot.sim.lowering.bodies import half_track
 from goodbot.sim.lowering.sensors import lower_region
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Program
@@ -144,14 +145,14 @@ class _FitTest:
     def __init__(self, layout: Layout, robot: Robot, region: str | None) -> None:
         self.layout, self.program = layout, Program()
         self.walls, shapes = Walls(layout, robot), list(layout.arena.obstacles)
-        self.wanted = [False] * len(shapes)
-        if region:
-            shapes.append(layout.arena.regions[region])
-            self.wanted.append(True)
-        self.first = self.program.row(count=len(shapes))
+        self.wanted = [False] * len(shapes) + [True] * bool(region)
+        self.first = self.program.row(count=len(self.wanted))
         self.program.add("test", arithmetic.fill, rows.ONE, 1, 1)
         for row, shape in enumerate(shapes, self.first):
             lower_region(self.program, "test", row, shape, None)
+        if region:
+            within, row = layout.arena.regions[region], self.first + len(shapes)
+            lower_region(self.program, "test", row, within, None, half_track(robot, within))
         self.walls.collide(self.program, "test", earlier=rows.ZERO)
         self.table = self.program.table(["test"])
 

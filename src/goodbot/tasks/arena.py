@@ -76,6 +76,13 @@ class Shape(Model):
         return self.polygon or []
 
 
+class Region(Shape):
+    """A named place: a `circle`, `rectangle` or `polygon`."""
+
+    by: Literal["center", "wheels"] = "center"
+    """What of a robot must be inside. Without a `drive.track`, its wheels are at its sides."""
+
+
 class Patch(Shape):
     """Paint on the floor: a `circle`, `rectangle`, `polygon` or `line`. Later ones lie on top."""
 
@@ -244,8 +251,8 @@ class Arena(Model):
     """Paint on the floor."""
     line: Literal["black", "white"] | None = None
     """The floor shows a `black` or a `white` line. It is the course, and episodes start on it."""
-    regions: dict[Name, Shape] = Field({}, max_length=64)
-    """Named places. Each is a signal that is 1 while the robot's center is inside."""
+    regions: dict[Name, Region] = Field({}, max_length=64)
+    """Named places. Each is a signal that is 1 while the robot is inside."""
     target: Point | None = None
     """The point that compasses, `target_distance` and `target_bearing` refer to."""
     start: Start = Start()

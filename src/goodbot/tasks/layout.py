@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from goodbot.errors import InputError
-from goodbot.tasks.arena import Arena, FloorPicture, Shape, Start
+from goodbot.tasks.arena import Arena, FloorPicture, Region, Shape, Start
 from goodbot.tasks.cells import Cells
 from goodbot.tasks.course import Course
 from goodbot.tasks.course_files import read_course
@@ -77,12 +77,12 @@ class Layout:
     def turned(self) -> "Layout":
         """The same arena for a robot that plays from the other end: see `Other.turned`."""
 
-        def turn(shape: Shape) -> Shape:
-            if shape.circle:
-                return Shape(circle=(*self.turned_points(shape.circle[:2]), shape.circle[2]))
-            return Shape(polygon=self.turned_points(shape.corners).tolist())
+        def turn(region: Region) -> Region:
+            if circle := region.circle:
+                return Region(circle=(*self.turned_points(circle[:2]), circle[2]), by=region.by)
+            return Region(polygon=self.turned_points(region.corners).tolist(), by=region.by)
 
-        regions = {name: turn(shape) for name, shape in self.arena.regions.items()}
+        regions = {name: turn(region) for name, region in self.arena.regions.items()}
         target = self.target and tuple(self.turned_points(self.target).tolist())
         arena = self.arena.model_copy(update={"regions": regions})
         return replace(self, arena=arena, target=target)

@@ -12,8 +12,10 @@ from goodbot import signals
 from goodbot.errors import InputError
 from goodbot.sim.program import Program
 from goodbot.sim.stages import bodies, sensors, shapes
-from goodbot.tasks.arena import Lamp, Shape
+from goodbot.tasks.arena import Lamp, Region, Shape
+from goodbot.tasks.bodies import Object
 from goodbot.tasks.layout import Layout, edges
+from goodbot.tasks.robot import Robot
 from goodbot.tasks.roster import SIDES, WALL, BodyGroup, BodySignal, Roster
 from goodbot.tasks.sensors import COLORS, Pixel, Sight
 
@@ -120,9 +122,14 @@ class Company:
                 self.program.flags.add(out)
                 add(bodies.any_touches, out, bands, subject in SIDES, self._marks(detail))
             for arena, layout in enumerate(layouts):
-                if kind == "in" and (shape := layout.arena.regions.get(detail)):
-                    region = [shape.circle] if shape.circle else polygon_edges(shape)
-                    add(bodies.count_inside, out, bands, subject in SIDES, region, arena=arena)
+                if subject and kind == "in" and (shape := layout.arena.regions.get(detail)):
+                    region = region_table(shape), [self._half_tracks(subject, shape)]
+                    add(bodies.count_inside, out, bands, subject in SIDES, *region, arena=arena)
+
+    def _half_tracks(self, name: str, region: Region) -> list[float]:
+        groups = list(self.roster.labels.values())
+        numbers = self.roster.bodies_named(name, self._group)
+        return [half_track(groups[number].model, region) for number in numbers]
 
     def _marks(self, name: str) -> int:
         if name == WALL:
@@ -148,8 +155,17 @@ class Company:
                 )
 
 
-def polygon_edges(shape: Shape) -> NDArray[np.float64]:
-    """The edges of a rectangle or a polygon, as `sensors.is_inside` reads them."""
+def half_track(body: Robot | Object, region: Region) -> float:
+    """Meters to each side of a body's center that must be inside for it to be in a region."""
+    if isinstance(body, Object) or region.by == "center":
+        return 0
+    return getattr(body.drive, "track", body.body.width or 2 * body.body.outer_radius) / 2
+
+
+def region_table(shape: Shape) -> NDArray[np.float64]:
+    """A shape as `stages/regions.py` reads it."""
+    if shape.circle:
+        return np.array([shape.circle])
     x1, y1, x2, y2 = edges(shape).T
     slope = np.divide(x2 - x1, y2 - y1, out=np.zeros_like(x1), where=np.abs(y2 - y1) > 1e-12)
     return np.column_stack([x1, y1, y2, slope])

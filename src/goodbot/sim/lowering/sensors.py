@@ -8,7 +8,7 @@ import numpy as np
 
 from goodbot.errors import InputError
 from goodbot.sim.kernel import SKIP
-from goodbot.sim.lowering.bodies import Company, polygon_edges
+from goodbot.sim.lowering.bodies import Company, half_track, region_table
 from goodbot.sim.lowering.lookout import Lookout
 from goodbot.sim.lowering.motion import odometer
 from goodbot.sim.lowering.optics import Errors, Optics, unit
@@ -16,7 +16,7 @@ from goodbot.sim.lowering.variation import drawn, gain
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Program, salt
 from goodbot.sim.rows import COS, ONE, ZERO
-from goodbot.sim.stages import arithmetic, pushing, sensors
+from goodbot.sim.stages import arithmetic, pushing, regions, sensors
 from goodbot.sim.stages.bodies import SEEN
 from goodbot.tasks import Task
 from goodbot.tasks.arena import Shape
@@ -85,7 +85,9 @@ def lower_sensors(
             )
         for name, shape in walls.layout.arena.regions.items():
             if name in needed:
-                lower_region(program, "sense", rows[name], shape, walls.arena)
+                lower_region(
+                    program, "sense", rows[name], shape, walls.arena, half_track(robot, shape)
+                )
 
 
 def _read_every(
@@ -156,16 +158,18 @@ def _errors(program: Program, robot: Robot, *, name: str, device: str, sensor: R
     return {"gain": scale, "bias": bias, "noise": noise, "salt": salt(f"sensor {name}")}
 
 
-def lower_region(program: Program, phase: str, out: int, shape: Shape, arena: int | None) -> None:
-    """Add the lines that set the row `out` to whether the robot's center is inside a shape."""
+def lower_region(
+    program: Program, phase: str, out: int, shape: Shape, arena: int | None, half_track: float = 0
+) -> None:
+    """Add the lines that set the row `out` to whether the robot is inside a shape."""
     add = partial(program.add, phase, arena=arena)
-    if shape.circle:
+    if shape.circle and not half_track:
         x, y, radius = shape.circle
         seen = program.row("region.seen", 3)
         add(sensors.locate, seen, x, y)
         add(arithmetic.choose, out, 1, ZERO, seen + 2, 0, radius)
         return
-    add(sensors.inside_polygon, out, polygon_edges(shape))
+    add(regions.inside_region, out, region_table(shape), half_track)
 
 
 def _slice(angle: float, spread: float) -> tuple[float, float, float]:

@@ -17,6 +17,7 @@ from goodbot.sim.stages import (  # noqa: F401
     pushing,
     rays,
     recall,
+    regions,
     scraping,
     sensors,
     sights,

@@ -21,7 +21,8 @@ from goodbot.sim.lanes import (
 from goodbot.sim.rows import COS, GENOME, GOAL, KEY, SIN, TOUCHES, X, Y
 from goodbot.sim.stage import Origin, Row, Rows, Table, world_stage
 from goodbot.sim.stages.maths import scramble, uniform
-from goodbot.sim.stages.sensors import is_inside, sighting
+from goodbot.sim.stages.regions import is_inside
+from goodbot.sim.stages.sensors import sighting
 
 POSE, SEEN, NEAREST_ROWS = 0, 4, 7
 """The rows of `find_nearest`: x, y, cos and sin, and then those of `sensors.locate`."""
@@ -106,18 +107,19 @@ def distance_between(lanes: Lanes, out: Row, point: Row, x: float, y: float) -> 
 
 @world_stage
 def count_inside(
-    lanes: Lanes, origin: Origin, out: Row, bands: Rows, skips_own: int, region: Table
+    lanes: Lanes,
+    origin: Origin,
+    out: Row,
+    bands: Rows,
+    skips_own: int,
+    region: Table,
+    half_tracks: Table,
 ) -> None:
-    """How many of some bodies are in a circle, [[x, y, radius]], or in a polygon's edges."""
+    """How many of some bodies are in a region."""
     count = spread(lanes, 0)
-    for first in bands:
+    for index, first in enumerate(bands):
         if origin + first or not skips_own:
-            body = band(lanes, origin + first)
-            if len(region) == 1:
-                x, y = body[X] - region[0, 0], body[Y] - region[0, 1]
-                count += x * x + y * y <= region[0, 2] * region[0, 2]
-            else:
-                count += is_inside(body, region)
+            count += is_inside(band(lanes, origin + first), region, half_tracks[0, index])
     lanes[out] = count
 
 

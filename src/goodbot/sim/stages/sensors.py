@@ -318,19 +318,3 @@ def direction(lanes: Lanes, out: Row, vector: Row) -> None:
 def progress(lanes: Lanes, out: Row, before: Row) -> None:
     """How far ahead the robot is of the position in two rows."""
     lanes[out] = in_robot_frame(lanes, lanes[X] - lanes[before], lanes[Y] - lanes[before + 1])[0]
-
-
-@stage
-def inside_polygon(lanes: Lanes, out: Row, edges: Table) -> None:
-    """Whether the robot's center is in a polygon."""
-    lanes[out] = is_inside(lanes, edges)
-
-
-@inline
-def is_inside(lanes: Lanes, edges: Table) -> Mask:
-    """By the even-odd rule. An edge is x1, y1, y2, and dx / dy."""
-    inside = spread(lanes, 0) > 0
-    for edge in range(len(edges)):
-        spans = (lanes[Y] < edges[edge, 1]) ^ (lanes[Y] < edges[edge, 2])
-        inside ^= spans & (lanes[X] < edges[edge, 0] + (lanes[Y] - edges[edge, 1]) * edges[edge, 3])
-    return inside
