@@ -74,7 +74,13 @@ def soccer(task, brain):
     return won >= 90 and lead > 0, {"% won against still": won, "points ahead of the chaser": lead}
 
 
-JUDGES = {judge.__name__: judge for judge in (homing, chase, push, swarm, soccer)}
+def sumo(task, brain):
+    wins = [goodbot.match(task, [brain, name], STARTS, threads=1).wins for name in task.scripts]
+    least = 100 * min(wins) / STARTS
+    return least >= 80, {"% won against the hardest script": least}
+
+
+JUDGES = {judge.__name__: judge for judge in (homing, chase, push, swarm, soccer, sumo)}
 
 
 def exams(task, seed):

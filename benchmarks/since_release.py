@@ -1,6 +1,6 @@
 """Scoring the release's own tasks, today and in the release. See docs/research/speed.md.
 
-    uv run --with cmaes==0.13.1 --with threadpoolctl benchmarks/since_release.py
+    uv run --with cmaes==0.13.1 benchmarks/since_release.py
 
 They have one robot, without mass, so they show what a task pays for features that it does not use.
 """

@@ -1,6 +1,6 @@
 """The processor time to a brain of a given held-out score: today, in the release, and by peers.
 
-    uv run --with cmaes==0.13.1 --with threadpoolctl benchmarks/training_time.py [TASK...]
+    uv run --with cmaes==0.13.1 benchmarks/training_time.py [TASK...]
 
 It needs the project's Git history, and those two libraries of the release. `--peers` names the
 peers to run, if any, and `--targets` works out the table of targets again.

@@ -16,7 +16,12 @@ from goodbot.model import Model
 def trained(request):
     task = goodbot.load_task("line", changes={"brain.kind": request.param})
     blank = blank_brain(task)
-    return task, blank.with_genome(blank.random_genomes(np.random.default_rng(1), 1)[0])
+    random = np.random.default_rng(1)
+    [genome] = blank.random_genomes(random, 1)
+    if blank.kind == "wrestler":
+        # An untrained one has only reflexes.
+        genome += random.normal(0, 0.05, len(genome))
+    return task, blank.with_genome(genome)
 
 
 def test_a_brain_is_read_back_from_its_file_and_from_a_field(trained, tmp_path):

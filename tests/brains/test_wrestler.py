@@ -1,4 +1,4 @@
-"""The wrestler: what it does at each event, what it reads, and how it is searched and exported."""
+"""The wrestler: what it does at each event, what it reads, and how it is exported."""
 
 import numpy as np
 import pytest
@@ -8,34 +8,37 @@ from mass.jobs import exported
 import goodbot
 from goodbot import InputError
 from goodbot.brains import parse_brain
-from goodbot.brains.wrestler_tactics import HIGHEST, LOWEST, MOVES
+from goodbot.brains.wrestler_reflexes import MOVES, PARTS
 from goodbot.hardware.export import build_program
-from goodbot.learners.coordinates import Ranges
+from goodbot.tasks import built_in
+from goodbot.tasks.boards import BOARDS
+from goodbot.tasks.loading import PRESETS
 
 PURSUIT = {
     "sight": 0.4,
-    "steering": 0.6,
+    "speed": 1,
     "slowing": 0.9,
+    "steering": 0.6,
+    "tolerance": 0.3,
+    "lean": 0,
     "search_power": 0.1,
     "search_turn": 0.5,
     "touching": 0.03,
-    "push_power": 0.7,
-    "push_steering": 0,
-    "lean": 0.1,
-    "near": 0.1,
-    "patience": 0.99,
     "dodge_range": -1,
+    "dodge_rest": 0.3,
 }
 
 
-def wrestler(task, **pursuit):
-    """Its nth move has the wheels at (n / 10, -1) for 3 steps, and then at (1, n / 10) for 2."""
-    content = goodbot.blank_brain(task).model_dump()
-    content["tactics"]["pursuit"] = PURSUIT | pursuit
+def wrestler(task, technique=0.0, **pursuit):
+    """Its nth move has the wheels at (n / 10, -1) for 3 steps, and then at (1, n / 10) for 2.
+
+    `technique` is the spread of its network's weights.
+    """
+    blank, random = goodbot.blank_brain(task), np.random.default_rng(0)
+    content = blank.with_genome(random.normal(0, technique, len(blank.genome))).model_dump()
+    content["parameters"]["pursuit"] = [(PURSUIT | pursuit)[name] for name in PARTS["pursuit"]]
     for number, name in enumerate(MOVES):
-        first = {"own": number / 10, "other": -1, "seconds": 0.07}
-        second = {"then_own": 1, "then_other": number / 10, "then_seconds": 0.05}
-        content["tactics"]["moves"][name] = first | second | {"firmness": 0.5}
+        content["parameters"][name] = [number / 10, -1, 0.07, 1, number / 10, 0.05]
     return parse_brain(content, "wrestler")
 
 
@@ -71,50 +74,80 @@ def close(expected):
 
 def test_it_steers_at_the_nearest_thing_and_searches_where_that_was(motors):
     right = {"range_far_right": 0.25, "range_left": 0.35}
-    assert motors(right, {}, {"range_left": 0.45}) == close([[0.75, -0.25], *[[0.6, -0.4]] * 2])
+    assert motors(right, {}, {"range_left": 0.52}) == close([[0.75, -0.25], *[[0.6, -0.4]] * 2])
     assert motors({"range_ahead": 0.3}, {}) == close([[1, 1], [-0.4, 0.6]])
 
 
 @pytest.mark.parametrize(
     ("move", "readings"),
     [
-        ("cornered", {"floor_back_left": 1, "range_far_right": 0.08}),
         ("backed", {"floor_back_left": 1, "floor_right": 1}),
-        ("brink", {"floor_left": 1, "range_far_right": 0.08}),
         ("edge", {"floor_left": 1}),
         ("dodge", {"range_ahead": 0.15}),
     ],
 )
 def test_an_event_begins_its_move_which_is_carried_through(motors, move, readings):
-    own = MOVES.index(move) / 10
+    own = list(MOVES).index(move) / 10
     expected = [*[[own, -1]] * 3, *[[1, own]] * 2]
     assert motors(readings, *[{}] * 4) == close(expected)
 
 
-def test_a_move_is_toward_the_side_on_the_border_and_is_firm_only_at_first(motors):
-    left, right = {"floor_left": 1}, {"floor_right": 1}
-    assert motors(right, left, left, left) == close([*[[-1, 0.3]] * 3, [0.3, -1]])
+def test_a_move_is_toward_the_side_on_the_border(motors):
+    assert motors({"floor_right": 1}, {}, {"floor_left": 1}) == close([*[[-1, 0.1]] * 2, [0.1, -1]])
 
 
-def test_a_long_push_is_a_stalemate(motors):
-    assert motors(*[{"range_ahead": 0.01}] * 40)[-3:] == close([[0.6, 0.8], [0.6, 0.8], [0.4, -1]])
+def test_it_does_not_steer_at_what_is_nearly_ahead(motors):
+    assert motors({"range_left": 0.3}) == close([[1, 1]])
 
 
-@pytest.mark.parametrize(("kit", "steps"), [(None, 130), ("3pi", 400), ("cutebot", 400)])
+def test_it_heeds_no_border_ahead_while_it_touches_its_opponent(motors):
+    assert motors({"floor_left": 1, "range_far_right": 0.01}) == close([[0.75, -0.25]])
+
+
+def test_its_network_treats_left_and_right_alike(tmp_path):
+    task, random = goodbot.load_task("sumo"), np.random.default_rng(1)
+    code = exported(task, wrestler(task, technique=0.1), tmp_path / "c")
+    steps = [{"range_far_left": 0.1}]
+    for _ in range(200):
+        names = random.choice(task.inputs, 2)
+        steps.append({name: random.uniform(0, 0.2) if "range" in name else 1 for name in names})
+
+    def driven(rename):
+        code.reset()
+        held = (Held(task, **{rename(name): each[name] for name in each}) for each in steps)
+        return np.array([list(code(robot)) for robot in held])
+
+    def mirrored(name):
+        return name.replace("left", "right") if "left" in name else name.replace("right", "left")
+
+    motors = driven(str)
+    assert len(np.unique(motors, axis=0)) > 100
+    assert driven(mirrored)[:, ::-1] == close(motors)
+
+
+@pytest.mark.parametrize("kit", [name for name in built_in(PRESETS) if name != "e-puck"])
+def test_the_board_of_every_kit_has_time_and_room_for_one(kit):
+    task = goodbot.load_task("sumo", changes={"robot.preset": kit})
+    for to in BOARDS[task.wiring.board].targets:
+        program = build_program(task, wrestler(task, technique=1), to)
+        assert program.size.seconds < task.robot.step_time
+
+
+@pytest.mark.parametrize(("kit", "steps"), [(None, 130), ("3pi", 400), ("cutebot", 150)])
 def test_an_export_drives_as_the_simulator_does(kit, steps, tmp_path):
     """Each gets to the border in its steps, and its bout has not ended."""
     task = goodbot.load_task("sumo", changes={"robot.preset": kit} if kit else {})
     if kit:
         # Kits have few sensors, so two can meet side to side, and circle without ever knowing.
         task = task.changed({"arena.start.heading": 150})
-    brain = wrestler(task, search_power=1, search_turn=0)
+    brain = wrestler(task, technique=0.02, search_power=1, search_turn=0)
     exports, simulated = run_exported(task, brain, "c", tmp_path / "c", steps=steps)
     assert exports == pytest.approx(simulated, abs=1e-3)
     assert len(np.unique(simulated, axis=0)) > 2
 
 
 def test_it_waits_the_five_seconds_on_a_board_that_it_is_not_wired_for():
-    task = goodbot.load_task("sumo")
+    task = goodbot.load_task("sumo", changes={"brain.layers": []})
     program = build_program(task, wrestler(task), "micropython")
     assert program.unwired and "after 5 seconds" in program.steps[-1]
 
@@ -129,7 +162,7 @@ def test_a_muted_sensor_is_not_heeded():
 def test_other_sensors_are_left_out_unless_they_are_asked_for():
     task = goodbot.load_task("carbot", changes={"brain.kind": "wrestler", "brain.inputs": None})
     assert {sense.kind for sense in goodbot.blank_brain(task).senses} == {"bumper"}
-    with pytest.raises(InputError, match=r"light_left is none of these.*--brain behaviors"):
+    with pytest.raises(InputError, match=r"light_left is none of these.*--brain elman"):
         goodbot.blank_brain(task.changed({"brain.inputs": ["light_left"]}))
 
 
@@ -141,14 +174,10 @@ def test_it_is_refused_if_only_a_sensor_that_it_cannot_read_finds_the_opponent()
 
 
 def alone(changes=None, **pursuit):
-    """The task against an opponent that stands still, and a record of a wrestler in it."""
+    """The task against an opponent that stands still, and a wrestler for it."""
     still = {"scripts.still.motors": ["0", "0"], "others.opponent.script": "still"}
     task = goodbot.load_task("sumo", changes=still | (changes or {}))
-    brain = goodbot.blank_brain(task)
-    tactics = brain.tactics.model_copy(
-        update={"pursuit": brain.tactics.pursuit.model_copy(update=pursuit)}
-    )
-    return task, brain.model_copy(update={"tactics": tactics})
+    return task, wrestler(task, **pursuit)
 
 
 def test_it_plays_alike_in_a_white_ring_with_a_black_border():
@@ -158,8 +187,10 @@ def test_it_plays_alike_in_a_white_ring_with_a_black_border():
         goodbot.record(*alone(changes, sight=0, search_power=1, search_turn=0), starts=4, steps=80)
         for changes in ({}, {"arena.floor": 1, "arena.patches": negative})
     )
-    assert black["hidden_edge"].any()
-    assert white["hidden_edge"][:, :30].tolist() == black["hidden_edge"][:, :30].tolist()
+    assert black["hidden_near_front"].any()
+    assert (
+        white["hidden_near_front"][:, :30].tolist() == black["hidden_near_front"][:, :30].tolist()
+    )
 
 
 def test_a_move_lasts_its_seconds_at_any_step_time(tmp_path):
@@ -168,7 +199,7 @@ def test_a_move_lasts_its_seconds_at_any_step_time(tmp_path):
     code = exported(slower, wrestler(task), tmp_path / "c")
     code.reset()
     motors = [list(code(Held(slower, **each))) for each in ({"floor_left": 1}, {}, {}, {})]
-    assert np.array(motors) == close([[0.3, -1], [0.3, -1], [1, 0.3], [-0.4, 0.6]])
+    assert np.array(motors) == close([[0.1, -1], [0.1, -1], [1, 0.1], [-0.4, 0.6]])
 
 
 INFRARED = [(0, 0.1), (0.02, 0.9), (0.1, 0.5), (0.3, 0.2), (0.5, 0.1), (0.55, 0.11), (0.6, 0.1)]
@@ -201,14 +232,6 @@ def test_a_file_needs_a_sense_for_each_input():
     content = goodbot.blank_brain(goodbot.load_task("sumo")).model_dump()
     with pytest.raises(InputError, match="senses: expected 9"):
         parse_brain(content | {"senses": content["senses"][1:]}, "file")
-
-
-def test_a_search_begins_at_the_blank_brain_and_stays_within_the_ranges():
-    space, blank = Ranges(), goodbot.blank_brain(goodbot.load_task("sumo"))
-    assert space.genomes(np.zeros(space.size)) == pytest.approx(blank.genome, abs=1e-6)
-    genomes = space.genomes(np.random.default_rng(0).normal(0, 9, (50, space.size)))
-    assert ((genomes >= LOWEST - 1e-6) & (genomes <= HIGHEST + 1e-6)).all()
-    assert space.genomes(space.points(genomes)) == pytest.approx(genomes, abs=1e-5)
 
 
 def test_a_lesson_says_that_no_learner_teaches_one():

@@ -23,3 +23,13 @@ def test_self_play_makes_a_brain_that_finds_a_real_robot_and_pushes_it_out(tmp_p
     brain = goodbot.train(task, settings={"generations": 200}).brain
     played = outcomes(task, exported(task, brain, tmp_path / "c"), "still", 20)
     assert played.count(1) >= 14
+
+
+def test_self_play_beats_the_scripts_that_it_never_met_here_and_in_mujoco(tmp_path):
+    """A seed gives another brain on another processor, so these bounds are below the usual."""
+    task = goodbot.load_task("sumo")
+    brain = goodbot.train(task).brain
+    for script in task.scripts:
+        assert goodbot.match(task, [brain, script], 400).wins > 0.7 * 400
+    code = exported(task, brain, tmp_path / "c")
+    assert sum(outcomes(task, code, script, 20).count(1) for script in task.scripts) > 0.6 * 60

@@ -13,7 +13,7 @@ from goodbot.runs.training import prepare
 
 OWN = f"{Path(__file__).parents[2] / 'examples' / 'own_learner.py'}:HillClimber"
 by_learner = pytest.mark.parametrize(
-    "learner", ["cma", "ga", "novelty", "rank-ga", OWN], ids=lambda name: name[-11:]
+    "learner", ["ppo", "cma", "ga", "novelty", "rank-ga", OWN], ids=lambda name: name[-11:]
 )
 BRIEF = {
     "generations": 7,
@@ -24,8 +24,9 @@ BRIEF = {
 }
 
 
-def train(learner="cma", seed=1, **options):
-    own = {"least_steps": 0} if learner == "cma" else {"brain.kind": "behaviors"}
+def train(learner="ppo", seed=1, **options):
+    own = {"moves": 2048} if learner == "ppo" else {"brain.kind": "behaviors"}
+    own |= {"least_steps": 0} if learner == "cma" else {}
     return goodbot.train("sumo", learner, seed, settings=BRIEF | own, **options)
 
 
@@ -73,14 +74,14 @@ def test_its_settings_are_refused_where_they_do_nothing():
 
 def test_training_never_meets_the_scripts():
     task = goodbot.load_task("sumo").model_copy(update={"scripts": {}})
-    assert goodbot.train(task, seed=1, settings=BRIEF | {"least_steps": 0}).brain == train().brain
+    assert goodbot.train(task, seed=1, settings=BRIEF | {"moves": 2048}).brain == train().brain
 
 
 @pytest.mark.parametrize("is_better", [True, False])
 def test_the_learner_goes_on_from_a_challenger_only_if_that_scores_more(is_better):
     changes = {"brain.kind": "elman", "generations": 9, "episode.steps": 200}
     changes["self_play"] = {"season": 1, "challenges": 1, "founders": 8, "tryouts": 1}
-    play = prepare("sumo", settings=changes).learner
+    play = prepare("sumo", "cma", settings=changes).learner
     play.advance()
     main, challenger = play.main, play.challenger
     stands, falls = (constant(play.problem.brain, power) for power in (0, 1))
@@ -129,7 +130,7 @@ def test_a_full_league_loses_an_easy_member_and_keeps_the_newest(league):
 
 
 def test_the_standings_are_against_the_whole_league(league):
-    standings = league.standings(seed=0)
+    standings = league.standings(league.members, seed=0)
     assert standings.argmax() == 1
     # It beats two of the three, and draws with itself.
     assert standings[1] == pytest.approx(7 / 9, abs=0.15)
@@ -145,6 +146,6 @@ def test_tryouts_choose_founders_that_beat_those_drawn_at_random():
     chosen, drawn = founded(8), founded(1)
     assert len(chosen.members) == len(chosen.hardness) == len(drawn.members) == 16
     chosen.members = np.vstack([chosen.members, drawn.members])
-    standings = chosen.standings(seed=0)
+    standings = chosen.standings(chosen.members, seed=0)
     # The margin is about twice the standard error of the difference.
     assert standings[:16].mean() > standings[16:].mean() + 0.025

@@ -1,15 +1,22 @@
 """A feedforward network: layers of logistic units, with no memory."""
 
 from itertools import accumulate, pairwise
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import Field
+from typing import Any, Literal, Self
 
 from goodbot.brains.layered import LayeredNetwork
 from goodbot.brains.network import Layer
 from goodbot.controller.brain_step import BrainStep
 from goodbot.controller.statements import Variable
 from goodbot.tasks import Task
+from goodbot.tasks.brain_plan import LayerSizes
+
+
+def stacked(sources: list[str], sizes: list[int], outputs: list[str]) -> list[Layer]:
+    """Hidden layers of these sizes and then the outputs, each of which reads the layer before."""
+    spans = pairwise(accumulate(sizes, initial=0))
+    units = [[f"hidden_{unit}" for unit in range(*span)] for span in spans]
+    names = [*(f"layer_{number + 1}" for number in range(len(units))), "output"]
+    return list(map(Layer, names, [sources, *units], [*units, outputs]))
 
 
 class Feedforward(LayeredNetwork):
@@ -23,25 +30,19 @@ class Feedforward(LayeredNetwork):
     settings = ("hidden", "layers", "decoding")
 
     kind: Literal["feedforward"] = "feedforward"
-    sizes: Annotated[list[Annotated[int, Field(ge=1, le=256)]], Field(max_length=8)]
+    sizes: LayerSizes
     """The units in each hidden layer."""
 
     @classmethod
     def blank(cls, task: Task) -> Self:
-        plan = task.brain
-        return cls.zeroed(task, sizes=[plan.hidden] if plan.layers is None else plan.layers)
+        return cls.zeroed(task, sizes=task.brain.sizes)
 
     def shape(self, task: Task) -> dict[str, Any]:
-        if task.brain.layers is None and len(self.sizes) == 1:
-            return {"hidden": self.sizes[0], **super().shape(task)}
-        return {"layers": self.sizes, **super().shape(task)}
+        return task.brain.describing(self.sizes) | super().shape(task)
 
     @property
     def layers(self) -> list[Layer]:
-        spans = pairwise(accumulate(self.sizes, initial=0))
-        units = [[f"hidden_{unit}" for unit in range(*span)] for span in spans]
-        names = [*(f"layer_{number + 1}" for number in range(len(units))), "output"]
-        return list(map(Layer, names, [self.inputs, *units], [*units, self.outputs]))
+        return stacked(self.inputs, self.sizes, self.outputs)
 
     def write_step(self, step: BrainStep) -> None:
         before: Variable = step.inputs

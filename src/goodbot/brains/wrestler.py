@@ -1,123 +1,156 @@
-"""A sumo wrestler: it steers at its opponent, and answers six events with timed moves.
+"""A sumo wrestler: plain reflexes, and a network that adds technique to them.
 
-A move such as twisting out of a push pays only when it is carried through, and half of it is worse
-than none. A network must change many weights at once to try one. Here it is seven genes.
+The network is told where the opponent and the border are and have lately been, and not what each
+sensor reads, so it has one shape on any robot. It sees all of that as if the opponent were on its
+left, so it learns each thing once for both sides.
 """
 
 from collections.abc import Collection
-from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import model_validator
 
-from goodbot.brains.base import Brain, Genomes
-from goodbot.brains.diagram import Connections, Diagram, network_diagram
+from goodbot.brains import wrestler_reflexes as reflexes
+from goodbot.brains.base import Ability, Genomes
+from goodbot.brains.diagram import Diagram, network_diagram
+from goodbot.brains.feedforward import stacked
+from goodbot.brains.layered import LayeredNetwork
+from goodbot.brains.network import Layer
 from goodbot.brains.wrestler_senses import NOTHING, Border, Sense, border_of, senses_of
-from goodbot.brains.wrestler_tactics import (
-    FIRST_GUESS,
-    MOVES,
-    Move,
-    Pursuit,
-    Tactics,
-    plain_genomes,
-)
 from goodbot.controller.brain_step import BrainStep
 from goodbot.controller.equations import Equations
-from goodbot.controller.layers import INDEX
-from goodbot.controller.statements import Table, at
-from goodbot.model import Model
+from goodbot.controller.statements import at
 from goodbot.tasks import Task
+from goodbot.tasks.brain_plan import LayerSizes
 from goodbot.tasks.formulas import Name
 
-_MEMORY = {"side": 1, "toward": 1, "move": -1, "pushed": 0, "elapsed": 1000, "distance": NOTHING}
+_CORNERS = ["front_left", "front_right", "rear_left", "rear_right"]
 
 _NEAREST = "distance = min(distance, reading)"
 _WEIGH = """
-weight = max(min(distance + 0.05, sight) - reading, 0.0)
+weight = max(min(distance + 0.05, 0.5) - reading, 0.0)
 weights = weights + weight
-moment = moment + weight * angle
+moment = moment + weight * direction
 """
 """The bearing is the mean direction of the sensors that read within 5 cm of the nearest."""
-_PURSUE = """
+_LOCATE = """
 bearing = moment / (weights + 0.000001)
-ahead = abs(bearing) < 0.35
-pushes = distance < touching
-side = side if abs(bearing) < 0.025 or (pushes and ahead) else 1 if bearing > 0 else -1
-power = (push_power if pushes else 1) - slowing * abs(bearing)
-turn = push_steering * bearing + lean * side if pushes else steering * bearing
-power = power if distance < sight else search_power
-turn = turn if distance < sight else search_turn * side
+angle = abs(bearing)
+side = side if angle < 0.1 else 1 if bearing > 0 else -1
+seen = distance < 0.5
+nearness = max(1 - 2 * distance, 0.0)
+contact = max(1 - 20 * distance, 0.0)
+on_border = front_left + front_right + rear_left + rear_right > 0
+calm = 0.0 if on_border else min(calm + 0.2 * step_time, 2.0)
 """
-_NOTICE = """
-elapsed = min(elapsed + step_time, 1000.0)
-pushed = pushed + step_time if pushes else 0.0
-length = seconds + max(then_seconds, 0.0)
-free = move >= 4 or elapsed >= min(firmness, 1.0) * length
-backed = free and rear > 0
-edge = free and front > 0
-cornered = backed and distance < near
-brink = edge and distance < near
-stalemate = elapsed >= length and pushed > patience
-dodge = elapsed > length + 0.25 and ahead and distance < dodge_range < earlier
-begins = backed or edge or stalemate or dodge
-on_border = rear_side if backed else front_side if edge else 0.0
-toward = (1 if on_border > 0 else -1 if on_border < 0 else side) if begins else toward
-elapsed = 0.0 if begins else elapsed
-pushed = 0.0 if stalemate else pushed
+_AVERAGES = {
+    "recent_bearing": ("bearing", 0.17),
+    "past_bearing": ("bearing", 0.8),
+    "recent_nearness": ("nearness", 0.17),
+    "past_contact": ("contact", 0.8),
+    "recent_power": ("power", 0.17),
+    "recent_turn": ("turn", 0.17),
+    "past_turn": ("turn", 0.8),
+}
+"""Running averages: of what, and over how many seconds."""
+_AVERAGE = "{name} = {name} + rate * ({of} - {name}) if abs({of} - {name}) > 0.0001 else {of}"
+"""It stops short of denormal numbers, which are slow."""
+_AGES = {"recent": 0.3, "past": 2.0}
+"""The seconds for which a corner's meeting with the border is remembered."""
+
+_FEATURES = {
+    "bearing": "4 * bearing * side - 1.5 * seen",
+    "lost": "1 - seen",
+    "nearness": "3 * nearness - 3",
+    "contact": "2 * contact - 2",
+    "recent_bearing": "4 * recent_bearing * side - 1.5",
+    "past_bearing": "4 * past_bearing * side - 1",
+    "closing": "6 * (nearness - recent_nearness)",
+    "past_contact": "2 * past_contact - 1.5",
+    "recent_power": "2 * recent_power - 1",
+    "recent_turn": "3 * recent_turn * side",
+    "past_turn": "4 * past_turn * side",
+    "calm": "calm",
+} | {
+    f"{age}{name}_{end}": f"2 * ({age}{end}_{own} if side > 0 else {age}{end}_{other})"
+    for age in ("", "recent_", "past_")
+    for end in ("front", "rear")
+    for name, own, other in (("near", "left", "right"), ("far", "right", "left"))
+}
+"""What the network reads, scaled to be about 0 in a clinch. Near is on the opponent's side."""
+
+_ADD = """
+power = power + more_power
+turn = turn + more_turn * side
 """
-"""A move is toward the side that is on the border, or else toward the opponent's."""
-_MOVE = """
-moves = elapsed < seconds + max(then_seconds, 0.0)
-own_wheel = clamp(own if elapsed < seconds else then_own, -1.0, 1.0)
-other_wheel = clamp(other if elapsed < seconds else then_other, -1.0, 1.0)
-power = 0.5 * (own_wheel + other_wheel) if moves else power
-turn = 0.5 * (other_wheel - own_wheel) * toward if moves else turn
+_WHEELS = """
+a = clamp(power - turn, -1.0, 1.0)
+b = clamp(power + turn, -1.0, 1.0)
+power = 0.5 * (a + b)
+turn = 0.5 * (b - a)
 """
-_WHEELS = "a = clamp(power - turn, -1.0, 1.0)\nb = clamp(power + turn, -1.0, 1.0)"
-_THROTTLE = "a = clamp(power, -1.0, 1.0)\nb = clamp(turn, -1.0, 1.0)"
+_THROTTLE = """
+power = clamp(power, -1.0, 1.0)
+turn = clamp(turn, -1.0, 1.0)
+a = power
+b = turn
+"""
 
 
-class Wrestler(Brain):
-    """Plays sumo in a ring with a border. Its genes are its `tactics`.
+class Wrestler(LayeredNetwork):
+    """Plays sumo in a ring with a border. Its `parameters` are its reflexes.
 
-    Its floor sensors find the border. The others find the opponent's distance, and its `bearing` in
-    right angles to the left. It pursues and pushes, except while a timed move is in force.
+    Its floor sensors find the border. The others find the opponent's distance, and its bearing in
+    right angles to the left.
     """
 
     title = "a wrestler"
-    settings = ("inputs",)
-    output_span = (-1.0, 1.0)
+    abilities: ClassVar[tuple[Ability, ...]] = ()
+    settings = ("inputs", "hidden", "layers")
+    hidden_span = output_span = (-1.0, 1.0)
 
     kind: Literal["wrestler"] = "wrestler"
+    sizes: LayerSizes
+    """The units in each hidden layer."""
     senses: list[Sense]
     """One for each input."""
     border: Border = "white"
     """The color of the ring's border."""
     muted: list[Name] = []
     """Inputs that it ignores."""
-    tactics: Tactics
 
     @classmethod
     def blank(cls, task: Task) -> Self:
-        """It has the tactics around which a search begins."""
+        """It ambles toward its opponent, and knows nothing of the border."""
         senses = senses_of(task)
-        return cls(
+        zeros = cls.of_zeros(
             inputs=list(senses),
             outputs=task.robot.outputs("continuous"),
+            sizes=task.brain.sizes,
             senses=list(senses.values()),
             border=border_of(task),
             muted=[name for name in senses if name in task.muted],
-            tactics=Tactics.of(FIRST_GUESS),
         )
+        return zeros.with_genome(zeros.first_guess)
 
     def shape(self, task: Task) -> dict[str, Any]:
-        return {"inputs": self.inputs, "muted": self.muted, "border": self.border}
+        own = {"inputs": self.inputs, "muted": self.muted, "border": self.border}
+        return task.brain.describing(self.sizes) | own
+
+    @property
+    def layers(self) -> list[Layer]:
+        features = [f"hidden_{name}" for name in _FEATURES]
+        return stacked(features, self.sizes, ["hidden_more_power", "hidden_more_turn"])
+
+    @property
+    def parameter_sizes(self) -> dict[str, int]:
+        return {name: len(genes) for name, genes in reflexes.PARTS.items()}
 
     @property
     def inner_signals(self) -> list[str]:
-        return [f"hidden_{name}" for name in ("bearing", *MOVES)]
+        layers = self.layers
+        return ["hidden_side", *layers[0].sources, *(u for each in layers for u in each.units)]
 
     @property
     def input_formulas(self) -> list[str]:
@@ -127,94 +160,79 @@ class Wrestler(Brain):
         ]
 
     def write_step(self, step: BrainStep) -> None:
-        def genes(name: str, model: type[Model]) -> Table:
-            layout = f"In order: {', '.join(model.model_fields)}."
-            return replace(step.genes(name, len(model.model_fields)), layout=layout)
-
-        equations = Equations(step, _MEMORY)
-        named, write = equations.named, equations.write
-        equations.name_elements(genes("pursuit", Pursuit), Pursuit.model_fields)
-        plan = step.vector("plan", len(Move.model_fields), start=0)
-        equations.name_elements(plan, Move.model_fields)
-        named["bearing"] = at(step.vector("bearing", self.inner_signals[:1]), 0)
-
+        remembered = [*_AVERAGES, *(f"{age}_{corner}" for age in _AGES for corner in _CORNERS)]
+        memory = dict.fromkeys(["power", "turn", "calm", *remembered], 0) | reflexes.MEMORY
+        equations, (*hidden, last) = Equations(step, memory), self.layers
+        equations.name_elements(step.vector("side", ["hidden_side"], start=1), ["side"])
         self._write_senses(step, equations)
-        write(_PURSUE)
-        write(_NOTICE, step_time=step.robot.step_time)
-        offers = {name: genes(name, Move) for name in MOVES}
-        for number, name in reversed(list(enumerate(MOVES))):
-            step.each(plan, "new if now else old", new=offers[name], now=named[name], old=plan)
-            write(f"move = {number}.0 if {name} else move")
-        write(_MOVE)
-        write(_WHEELS if self._has_wheels else _THROTTLE)
-        in_force = step.vector("in_force", self.inner_signals[1:], start=0)
-        step.each(in_force, "1.0 if moves and move == i else 0.0", **named, i=INDEX)
+        self._write_memories(equations, step.robot.step_time)
+
+        before = step.vector("features", self.layers[0].sources)
+        equations.name_elements(before, [f"feature_{name}" for name in _FEATURES])
+        for name, formula in _FEATURES.items():
+            equations.write(f"feature_{name} = {formula}")
+        for name, _, units in hidden:
+            before = step.dense(step.vector(name, units), [before], "tanh")
+        added = step.dense(step.vector(last.name, last.units), [before])
+        equations.name_elements(added, ["more_power", "more_turn"])
+
+        reflexes.write_reflexes(step, equations)
+        equations.write(_ADD)
+        equations.write(_WHEELS if self._has_wheels else _THROTTLE)
 
     def _write_senses(self, step: BrainStep, equations: Equations) -> None:
         write, others = equations.write, []
-        write(f"earlier = distance\ndistance = {NOTHING}")
-        for total in ("front", "front_side", "rear", "rear_side", "weights", "moment"):
+        write(f"distance = {NOTHING}")
+        for total in (*_CORNERS, "weights", "moment"):
             write(f"{total} = 0.0")
         for index, (name, sense) in enumerate(zip(self.inputs, self.senses, strict=True)):
-            reading, end = at(step.inputs, index), sense.end
+            reading = at(step.inputs, index)
             if name in self.muted:
                 continue
             if sense.kind == "floor":
-                write(f"{end} = {end} + reading", reading=reading)
-                write(f"{end}_side = {end}_side + {sense.side} * reading", reading=reading)
+                for corner in (f"{sense.end}_{side}" for side in sense.sides):
+                    write(f"{corner} = max({corner}, reading)", reading=reading)
             else:
                 write(_NEAREST, reading=reading)
                 others.append((reading, sense.angle / 90))
         for reading, angle in others:
-            write(_WEIGH, reading=reading, angle=angle)
+            write(_WEIGH, reading=reading, direction=angle)
+        write(_LOCATE, step_time=step.robot.step_time)
+
+    def _write_memories(self, equations: Equations, step_time: float) -> None:
+        for name, (of, seconds) in _AVERAGES.items():
+            equations.write(_AVERAGE.format(name=name, of=of), rate=min(step_time / seconds, 1))
+        for age, seconds in _AGES.items():
+            for corner in _CORNERS:
+                line = f"{age}_{corner} = max({corner}, {age}_{corner} - fading)"
+                equations.write(line, fading=step_time / seconds)
 
     def muting(self, names: Collection[str]) -> Self:
         muted = [name for name in self.inputs if name in names or name in self.muted]
         return self.model_copy(update={"muted": muted})
 
     def diagram(self) -> Diagram:
-        watched = {
-            "bearing": ["other"],
-            "cornered": ["rear", "other"],
-            "backed": ["rear"],
-            "brink": ["front", "other"],
-            "edge": ["front"],
-            "stalemate": ["other"],
-            "dodge": ["other"],
-        }
-        roles = [sense.end if sense.kind == "floor" else "other" for sense in self.senses]
-        is_read = np.array([name not in self.muted for name in self.inputs])
-        reads = np.array([np.isin(roles, each) & is_read for each in watched.values()], float)
-        steering = self.tactics.pursuit.steering
-        strokes = np.clip(
-            [(-steering, steering), *((move.own, move.other) for _, move in self.tactics.moves)],
-            -1,
-            1,
-        )
-        motors = strokes if self._has_wheels else strokes @ [[0.5, -0.5], [0.5, 0.5]]
-        layers = [
-            Connections(self.inputs, self.inner_signals, reads),
-            Connections(self.inner_signals, self.outputs, motors.T),
-        ]
-        spans = dict.fromkeys([self.inner_signals[0], *self.outputs], self.output_span)
         caption = (
-            "It is a wrestler. From the top, its units are the opponent's bearing and its moves:"
-            f" {', '.join(MOVES)}. Each move is shown by its first stroke, toward the left."
+            "It is a wrestler. Its network reads where the opponent and the border are and were,"
+            " and adds to the power and turn of its reflexes."
         )
-        return network_diagram(layers, spans, caption)
+        spans = dict.fromkeys(self.inner_signals, self.hidden_span)
+        spans |= dict.fromkeys(self.layers[0].sources, (-3.0, 3.0))
+        return network_diagram(self.connections(), spans, caption)
 
     @property
-    def genome(self) -> Genomes:
-        return self.tactics.genome
-
-    def with_genome(self, genome: ArrayLike) -> Self:
-        return self.model_copy(update={"tactics": Tactics.of(self._checked(genome))})
+    def first_guess(self) -> Genomes:
+        return self._with_reflexes(reflexes.FIRST[None])[0]
 
     def random_genomes(self, random: np.random.Generator, count: int) -> Genomes:
-        return plain_genomes(random, count)
+        return self._with_reflexes(reflexes.plain_reflexes(random, count))
+
+    def _with_reflexes(self, genes: Genomes) -> Genomes:
+        """Genomes whose networks add nothing."""
+        return np.pad(genes, [(0, 0), (sum(self.unit_sizes), 0)])
 
     @model_validator(mode="after")
-    def _sizes_agree(self) -> Self:
+    def _senses_agree(self) -> Self:
         if len(self.senses) != len(self.inputs):
             raise ValueError(f"senses: expected {len(self.inputs)}, one for each input")
         if len(self.outputs) != 2:

@@ -53,9 +53,11 @@ class Sense(Model):
         return "front" if abs(self.angle) <= 90 else "rear"
 
     @property
-    def side(self) -> int:
-        """1 on the left, -1 on the right, and 0 in the middle."""
-        return 0 if abs(self.angle) == 180 else int(np.sign(self.angle))
+    def sides(self) -> list[str]:
+        """The side of the robot on which it is, or both if it is in the middle."""
+        return (
+            ["left", "right"] if self.angle % 180 == 0 else ["left" if self.angle > 0 else "right"]
+        )
 
     @model_validator(mode="after")
     def _response_goes_one_way(self) -> Self:
@@ -84,7 +86,7 @@ def senses_of(task: Task) -> dict[str, Sense]:
     if left_out and (task.brain.inputs or all(each.kind == "floor" for each in senses.values())):
         raise InputError(
             f"{task.name}: brain.inputs: a wrestler reads only floor, range and sight sensors and"
-            f" bumpers, and {left_out[0]} is none of these; leave it out, or use --brain behaviors"
+            f" bumpers, and {left_out[0]} is none of these; leave it out, or use --brain elman"
         )
     return senses
 

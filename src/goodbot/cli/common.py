@@ -49,7 +49,7 @@ LearnerName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="crbp, ga, rank-ga, hybrid, protoplans, cma, novelty, or FILE.py:CLASS.",
+        help="crbp, ga, rank-ga, hybrid, protoplans, cma, ppo, novelty, or FILE.py:CLASS.",
     ),
 ]
 RewardName = Annotated[

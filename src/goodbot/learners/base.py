@@ -129,12 +129,8 @@ class Learner(ABC):
             setattr(self, name, value)
 
 
-class PopulationLearner(Learner):
-    """Proposes genomes (`ask`) and hears their scores (`tell`), a generation a round.
-
-    A generation's top score is partly luck. So its `candidate` is tried again on a fixed, larger
-    set of starts, and becomes `best` only by winning there.
-    """
+class GenerationLearner(Learner):
+    """Learns a generation a round, and keeps the genome that does best on validation starts."""
 
     class Settings(Learner.Settings):
         generations: int = Field(200, ge=1, le=10_000_000)
@@ -147,6 +143,35 @@ class PopulationLearner(Learner):
     settings: Settings
     generation: int = 0
     best_score: float | None = None
+
+    def consider(self, genome: Genomes) -> float:
+        """A genome's score on the validation starts. It is kept if that is the best so far."""
+        seed, starts = self.problem.seed_for("validation"), self.settings.validation_starts
+        [score] = self.problem.comparable_score(
+            [genome], seed, starts, self.validation_steps
+        ).tolist()
+        if self.best_score is None or score > self.best_score:
+            self.best, self.best_score = np.array(genome, np.float32), score
+        return score
+
+    @property
+    def validation_steps(self) -> int:
+        """The length of the episodes that `consider` plays."""
+        return self.problem.task.episode.steps
+
+    @property
+    def progress(self) -> float:
+        return self.generation / self.settings.generations
+
+
+class PopulationLearner(GenerationLearner):
+    """Proposes genomes (`ask`) and hears their scores (`tell`), a generation a round.
+
+    A generation's top score is partly luck. So its `candidate` is tried again on a fixed, larger
+    set of starts, and becomes `best` only by winning there.
+    """
+
+    checkpointed: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def ask(self) -> Genomes:
@@ -190,25 +215,6 @@ class PopulationLearner(Learner):
             "top_score": scores.max(),
             "best_score": self.best_score,
         }
-
-    def consider(self, genome: Genomes) -> float:
-        """A genome's score on the validation starts. It is kept if that is the best so far."""
-        seed, starts = self.problem.seed_for("validation"), self.settings.validation_starts
-        [score] = self.problem.comparable_score(
-            [genome], seed, starts, self.validation_steps
-        ).tolist()
-        if self.best_score is None or score > self.best_score:
-            self.best, self.best_score = np.array(genome, np.float32), score
-        return score
-
-    @property
-    def validation_steps(self) -> int:
-        """The length of the episodes that `consider` plays."""
-        return self.problem.task.episode.steps
-
-    @property
-    def progress(self) -> float:
-        return self.generation / self.settings.generations
 
     def require_room(self, population: int) -> None:
         """Refuse a population too large to hold, before it is made."""

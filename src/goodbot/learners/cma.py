@@ -20,10 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from goodbot.brains import Brain, Genomes, LineFollower, Wrestler
+from goodbot.brains import Brain, Genomes, LineFollower
 from goodbot.errors import InputError
 from goodbot.learners.base import PopulationLearner
-from goodbot.learners.coordinates import Coordinates, Logarithms, Ranges
+from goodbot.learners.coordinates import Coordinates, Logarithms
 from goodbot.learners.gaussian import Gaussian
 from goodbot.learners.noise import Noise
 from goodbot.tasks.evaluation import MAX_STARTS, MAX_STEPS
@@ -62,7 +62,7 @@ _FORMER_NAMES = {
 
 
 class Cma(PopulationLearner):
-    """The covariance matrix adaptation evolution strategy, for a network, follower or wrestler."""
+    """The covariance matrix adaptation evolution strategy, for a network or a follower."""
 
     class Settings(PopulationLearner.Settings):
         generations: int = Field(1500, ge=1, le=10_000_000)
@@ -123,7 +123,7 @@ class Cma(PopulationLearner):
 
     @classmethod
     def can_train(cls, brain: Brain) -> bool:
-        return isinstance(brain, LineFollower | Wrestler) or super().can_train(brain)
+        return isinstance(brain, LineFollower) or super().can_train(brain)
 
     def begin(self) -> None:
         settings = self.settings
@@ -136,12 +136,10 @@ class Cma(PopulationLearner):
             )
         self.problem.caution = settings.caution
         brain, is_new = self.problem.brain, self.problem.start is None
-        self._coordinates: Coordinates | Logarithms | Ranges
+        self._coordinates: Coordinates | Logarithms
         if isinstance(brain, LineFollower):
             self._coordinates = Logarithms(brain)
             self._guesses = brain.guesses if is_new and settings.guessing else []
-        elif isinstance(brain, Wrestler):
-            self._coordinates, self._guesses = Ranges(), []
         else:
             self._coordinates = Coordinates(
                 self.problem,

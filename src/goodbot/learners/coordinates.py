@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from goodbot.brains import Genomes, LineFollower, Network
-from goodbot.brains import wrestler_tactics as tactics
 from goodbot.brains.follower_gains import HIGHEST, SPREADS
 from goodbot.learners.problem import Problem
 from goodbot.learners.symmetry import symmetry_of
@@ -96,31 +95,6 @@ class Logarithms:
         """The point of each genome."""
         factors = np.maximum(np.array(genomes, np.float64) / self.origin, 1e-9)
         return np.asarray(np.log(factors).astype(np.float32) / SPREADS)
-
-
-class Ranges:
-    """The map for a wrestler, whose genes each have a range.
-
-    A point that passes an end of one is reflected there, so a search cannot drift away for good.
-    """
-
-    symmetry = None
-    UNIT = 0.35
-    """The share of a range that a step of 1 crosses."""
-
-    def __init__(self) -> None:
-        self.size, self._widths = len(tactics.LOWEST), tactics.HIGHEST - tactics.LOWEST
-        self._first_shares = (tactics.FIRST_GUESS - tactics.LOWEST) / self._widths
-
-    def genomes(self, points: Points) -> Genomes:
-        """The genome of each point."""
-        shares = abs((self._first_shares + self.UNIT * points + 1) % 2 - 1)
-        return np.asarray(tactics.LOWEST + shares * self._widths, np.float32)
-
-    def points(self, genomes: ArrayLike) -> Points:
-        """The point of each genome, or of the nearest one that is within the ranges."""
-        shares = np.clip((np.array(genomes, np.float64) - tactics.LOWEST) / self._widths, 0, 1)
-        return np.asarray((shares - self._first_shares) / self.UNIT)
 
 
 def _usual_inputs(problem: Problem) -> dict[str, float]:

@@ -65,13 +65,13 @@ class League:
         places = np.searchsorted(weights, (np.arange(PLACES) + 0.5) * (weights[-1] / PLACES))
         return self._driving(self.members[places])
 
-    def standings(self, seed: int) -> NDArray[np.float64]:
-        """The share of its bouts against the whole league that each member wins.
+    def standings(self, genomes: Genomes, seed: int) -> NDArray[np.float64]:
+        """The share of its bouts against the whole league that each of some genomes wins.
 
         A draw counts a third, as in a soccer table, so that one that never risks a bout ranks low.
         """
         bouts = self.problem.task.self_play.bouts * len(self.members)
-        return self._shares(self.members, self.members, bouts, seed, draw=1 / 3)
+        return self._shares(genomes, self.members, bouts, seed, draw=1 / 3)
 
     def _shares(
         self, genomes: Genomes, opponents: Genomes, bouts: int, seed: int, draw: float

@@ -18,6 +18,7 @@ from goodbot.learners.live import LiveLearner
 from goodbot.learners.live_crbp import LiveCrbp
 from goodbot.learners.live_rank_ga import LiveRankGa
 from goodbot.learners.novelty import Novelty
+from goodbot.learners.ppo import Ppo
 from goodbot.learners.protoplans import Protoplans
 from goodbot.learners.rank_ga import RankGa
 from goodbot.learners.rehearsal.learner import Rehearsal
@@ -32,6 +33,7 @@ LEARNERS: dict[str, tuple[type[Learner | LiveLearner], ...]] = {
     "novelty": (Novelty,),
     "ga": (Ga,),
     "rank-ga": (RankGa, LiveRankGa),
+    "ppo": (Ppo,),
     "hybrid": (Hybrid,),
     "protoplans": (Protoplans,),
     "tamer": (Tamer,),

@@ -1,4 +1,4 @@
-"""Self-play: any population learner, run in seasons against a league of its earlier champions."""
+"""Self-play: any learner with generations, in seasons against a league of its champions."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from goodbot.errors import InputError
-from goodbot.learners.base import Learner, PopulationLearner
+from goodbot.learners.base import GenerationLearner, Learner
 from goodbot.learners.league import League, self_playing
 from goodbot.learners.problem import Problem
 from goodbot.learners.registry import training_learners
@@ -23,7 +23,7 @@ class SelfPlay(Learner):
     learner goes on from season to season. A challenger is a learner of the same kind that begins
     from nothing, so it finds other ways to play; after some seasons a new one takes its place. If
     it ends up the better of the two, the run's learner leaves its own search for the challenger's.
-    The result is the member that does best against the whole league.
+    The result is the champion that does best against the whole league.
     """
 
     needs = ()
@@ -44,7 +44,7 @@ class SelfPlay(Learner):
         self.season = self.own_seasons = self.generations_played = 0
         self.league = League.founded(self._own_problem(), self.random)
         self.league.members[-1] = self.best
-        self.challenger: PopulationLearner | None = None
+        self.challenger: GenerationLearner | None = None
         self._face_league()
 
     def _own_problem(self, **changes: Any) -> Problem:
@@ -57,12 +57,12 @@ class SelfPlay(Learner):
         return self.season - self.own_seasons
 
     @property
-    def _player(self) -> PopulationLearner:
+    def _player(self) -> GenerationLearner:
         """The learner whose season it is."""
         is_due = self._challenges + 1 <= self._rules.challenges * self.own_seasons
         return self.challenger if is_due and self.challenger else self.main
 
-    def _new_challenger(self) -> PopulationLearner:
+    def _new_challenger(self) -> GenerationLearner:
         seed = self.problem.seed_for("challenger", self._challenges // self._rules.challenger_life)
         generations = self._rules.season * self._rules.challenger_life
         settings = self.settings.model_copy(update={"generations": generations})
@@ -87,7 +87,7 @@ class SelfPlay(Learner):
         self.problem.actions += sum(problem.actions for problem in problems) - before
         return row
 
-    def _end_season(self, player: PopulationLearner) -> None:
+    def _end_season(self, player: GenerationLearner) -> None:
         self.league.admit(player.best, self.main.best, self.problem.seed_for("bouts", self.season))
         # Its record was set against a league that is no more.
         player.best_score = None
@@ -100,10 +100,11 @@ class SelfPlay(Learner):
             return
         # Wins say nothing of a reward that the user gave in place of the rules.
         if not self.problem.reward:
-            standings = self.league.standings(self.problem.seed_for("standings"))
-            self.best = self.league.members[::-1][np.argmax(standings[::-1])]
+            champions = self.league.members[::-1][: self.season]
+            standings = self.league.standings(champions, self.problem.seed_for("standings"))
+            self.best = champions[np.argmax(standings)]
 
-    def _retire(self, challenger: PopulationLearner) -> None:
+    def _retire(self, challenger: GenerationLearner) -> None:
         """If it now scores more than the run's own learner, that goes on from where it is."""
         seed = self.problem.seed_for("title", self.season)
         starts = TITLE_BOUTS * challenger.settings.validation_starts
@@ -139,11 +140,11 @@ class SelfPlay(Learner):
         self._face_league()
 
 
-def _able(learner: Learner) -> PopulationLearner:
+def _able(learner: Learner) -> GenerationLearner:
     """The learner, unless it cannot play in seasons."""
     key = f"others.{self_playing(learner.problem.task)[0]}"
-    if not isinstance(learner, PopulationLearner):
-        able = [n for n, kind in training_learners().items() if issubclass(kind, PopulationLearner)]
+    if not isinstance(learner, GenerationLearner):
+        able = [n for n, kind in training_learners().items() if issubclass(kind, GenerationLearner)]
         raise InputError(
             f"{key} has no script or brain, so it is trained against by self-play, which needs a"
             f" learner with generations; use one of {', '.join(able)}, or set {key}.script or"

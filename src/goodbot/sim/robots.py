@@ -152,6 +152,18 @@ class Robots:
             signals["reward"][...], signals["punished"][...] = reward, np.less(reward, 0)
             self.block.run(second)
 
+    def try_out(
+        self, genes: ArrayLike, values: NDArray[np.float32], steps: int
+    ) -> NDArray[np.float32]:
+        """Take steps with some genes set to `values`, (genes, count).
+
+        Returns (signals, steps + 1, count), from before the first step but after any restart.
+        """
+        for gene, own in zip(np.asarray(genes), values, strict=True):
+            self.block[rows.GENOME + gene] = own
+        self.run("restart", "tally")
+        return self.block.run(self.step_table(None), steps, self._traced)
+
     # Parts of a step, for agents and learners that take the place of the rest
 
     def observe(self, which: ArrayLike | None = None) -> NDArray[np.float32]:

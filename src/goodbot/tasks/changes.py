@@ -158,8 +158,11 @@ def make_way_for(kit: Content, content: Content, folder: Path, source: object) -
     """Take out of a task's content what goes with its robot, when a kit is to take its place.
 
     That is its wiring, but for the delay before it sets off, which may be a rule of the contest;
-    and the scripts that drive none of its `others`, and read a sensor that the kit lacks.
+    the scripts that drive none of its `others`, and read a sensor that the kit lacks; and a
+    wrestler's hidden layers, for which most kits' boards are too slow.
     """
+    if table(content, "brain").get("kind") == "wrestler":
+        content["brain"]["layers"] = []
     delay = table(content, "wiring").get("start", "button")
     if delay != "button" and table(kit, "wiring"):
         content["wiring"] = {"start": delay}

@@ -124,7 +124,7 @@ def _sumo(robot: str) -> Draft:
     machine = draft.task.robot
     require_sensor(machine, FLOOR_SENSORS, "floor sensor, so it cannot see the edge of the ring")
     table(draft.document, "episode")["steps"] = round(BOUT_SECONDS / machine.step_time)
-    table(draft.document, "learners", "cma")["generations"] = SUMO_GENERATIONS
+    table(draft.document, "learners", "ppo")["generations"] = SUMO_GENERATIONS
     return draft
 
 
