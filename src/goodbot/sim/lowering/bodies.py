@@ -140,18 +140,22 @@ class Company:
     def _lower_nearest(self, name: str, signal: BodySignal, layouts: Sequence[Layout]) -> None:
         assert signal.subject
         program, found = self.program, self.nearest(signal.subject)
-        pose, seen = found + bodies.POSE, found + bodies.SEEN
-        if signal.kind in (own := {"x": pose, "y": pose + 1, "distance": seen + 2}):
+        seen = found + bodies.SEEN
+        if signal.kind in (own := {"x": found, "y": found + 1, "distance": seen + 2}):
             program.rows[name] = own[signal.kind]
-        elif signal.kind in (vectors := {"heading": pose + 2, "bearing": seen}):
-            program.add("sense", sensors.direction, program.row(name), vectors[signal.kind])
+        elif signal.kind == "bearing":
+            program.add("sense", sensors.direction, program.row(name), seen)
+        elif signal.kind == "heading":
+            vector = program.row(count=2)
+            program.add("sense", bodies.heading_of_nearest, vector, self._bands(signal.subject))
+            program.add("sense", sensors.direction, program.row(name), vector)
         else:
             for arena, layout in enumerate(layouts):
                 if not layout.target:
                     raise InputError(f"{name!r} needs a target; add target = [x, y] to the arena")
                 out = program.row(name)
                 program.add(
-                    "sense", bodies.distance_between, out, pose, *layout.target, arena=arena
+                    "sense", bodies.distance_between, out, found, *layout.target, arena=arena
                 )
 
 

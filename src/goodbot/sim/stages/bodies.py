@@ -6,6 +6,7 @@
 import math
 
 from goodbot.sim.lanes import (
+    Floats,
     Lanes,
     band,
     from_bits,
@@ -19,13 +20,13 @@ from goodbot.sim.lanes import (
     where,
 )
 from goodbot.sim.rows import COS, GENOME, GOAL, KEY, SIN, TOUCHES, X, Y
-from goodbot.sim.stage import Origin, Row, Rows, Table, world_stage
+from goodbot.sim.stage import Origin, Row, Rows, Table, inline, world_stage
 from goodbot.sim.stages.maths import scramble, uniform
 from goodbot.sim.stages.regions import is_inside
 from goodbot.sim.stages.sensors import sighting
 
-POSE, SEEN, NEAREST_ROWS = 0, 4, 7
-"""The rows of `find_nearest`: x, y, cos and sin, and then those of `sensors.locate`."""
+SEEN, NEAREST_ROWS = 2, 5
+"""The rows of `find_nearest`: x and y, and then those of `sensors.locate`."""
 
 AIM_X, AIM_Y, WAYPOINT, IS_LED, AIM_ROWS = range(5)
 """The rows of `head_for`. While IS_LED is set, the aim is the pointer of a page."""
@@ -81,21 +82,32 @@ def head_for(
     lanes[aim + WAYPOINT] = where(is_done, where(following < len(points), following, 0), waypoint)
 
 
-@world_stage
-def find_nearest(lanes: Lanes, origin: Origin, out: Row, bands: Rows) -> None:
-    """The nearest of some bodies. That is the robot itself only if it is the one body."""
-    nearest = spread(lanes, math.inf)
-    x, y, cos, sin = lanes[X], lanes[Y], lanes[COS], lanes[SIN]
+@inline
+def _of_nearest(lanes: Lanes, origin: Origin, bands: Rows, row: Row) -> tuple[Floats, Floats]:
+    """Two rows of the nearest of some bodies. That is the robot only if it is the one body."""
+    nearest, x, y = spread(lanes, math.inf), lanes[X], lanes[Y]
+    one, other = lanes[row], lanes[row + 1]
     for first in bands:
         if origin + first:
             body = band(lanes, origin + first)
-            dx, dy = body[X] - lanes[X], body[Y] - lanes[Y]
+            dx, dy = body[X] - x, body[Y] - y
             is_nearer = dx * dx + dy * dy < nearest
             nearest = minimum(dx * dx + dy * dy, nearest)
-            x, y = where(is_nearer, body[X], x), where(is_nearer, body[Y], y)
-            cos, sin = where(is_nearer, body[COS], cos), where(is_nearer, body[SIN], sin)
-    lanes[out], lanes[out + 1], lanes[out + 2], lanes[out + 3] = x, y, cos, sin
+            one, other = where(is_nearer, body[row], one), where(is_nearer, body[row + 1], other)
+    return one, other
+
+
+@world_stage
+def find_nearest(lanes: Lanes, origin: Origin, out: Row, bands: Rows) -> None:
+    """Where the nearest of some bodies is."""
+    x, y = lanes[out], lanes[out + 1] = _of_nearest(lanes, origin, bands, X)
     lanes[out + SEEN], lanes[out + SEEN + 1], lanes[out + SEEN + 2] = sighting(lanes, x, y)
+
+
+@world_stage
+def heading_of_nearest(lanes: Lanes, origin: Origin, out: Row, bands: Rows) -> None:
+    """The cos and sin of its heading. Few tasks read that, and it would slow `find_nearest`."""
+    lanes[out], lanes[out + 1] = _of_nearest(lanes, origin, bands, COS)
 
 
 @world_stage
