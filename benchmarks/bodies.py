@@ -4,6 +4,7 @@ uv run --group dev benchmarks/bodies.py [chase] [crowds]
 """
 
 import sys
+from itertools import pairwise
 
 from peers import peer, report, scoring_rates
 from timing import processor_name, use_one_core
@@ -21,6 +22,19 @@ def chase():
             report(f"four robots and two obstacles, {when}, against {title}", ours, theirs)
 
 
+def e_pucks(count, inputs):
+    room = {"size": [count**0.5] * 2}
+    changes = {"robot.count": count, "arenas": [room], "brain.inputs": inputs}
+    return goodbot.load_task("swarm", changes=changes)
+
+
+def hunt(count):
+    """The chase, with one prey for every three hunters."""
+    changes = {"robot.count": count * 3 // 4, "others.prey.count": count // 4}
+    changes |= {"others.prey.script": None, "arena.size": [count**0.5] * 2}
+    return goodbot.load_task("chase", changes=changes)
+
+
 def crowds():
     """Each robot has a square meter, however many there are."""
     senses = {
@@ -29,17 +43,19 @@ def crowds():
         "no sensor that looks": ["floor_center"],
     }
     for title, inputs in senses.items():
-        costs = {}
-        for count in (10, 100, 1000):
-            room = {"size": [count**0.5] * 2}
-            changes = {"robot.count": count, "arenas": [room], "brain.inputs": inputs}
-            task = goodbot.load_task("swarm", changes=changes)
-            for when, rate in scoring_rates(task, 16_000 // count, 1, 200).items():
-                costs.setdefault(when, {})[count] = 1e9 / rate / count
-        for when, cost in costs.items():
-            each = ", ".join(f"{ns:.1f} ns with {count:,}" for count, ns in cost.items())
-            growth = " and ".join(f"{10 * cost[10 * n] / cost[n]:.0f}" for n in (10, 100))
-            print(f"e-pucks with {title}, {when}: a step takes {each}; tenfold is {growth} times")
+        growth(f"e-pucks with {title}", {n: e_pucks(n, inputs) for n in (10, 100, 1000)})
+    growth("robots in a chase", {count: hunt(count) for count in (4, 40, 400)})
+
+
+def growth(title, tasks):
+    costs = {}
+    for count, task in tasks.items():
+        for when, rate in scoring_rates(task, 16_000 // count // 16 * 16, 1, 200).items():
+            costs.setdefault(when, {})[count] = 1e9 / rate / count
+    for when, cost in costs.items():
+        each = ", ".join(f"{ns:.1f} ns with {count:,}" for count, ns in cost.items())
+        times = " and ".join(f"{10 * more / fewer:.0f}" for fewer, more in pairwise(cost.values()))
+        print(f"{title}, {when}: a step takes {each}; tenfold is {times} times")
 
 
 if __name__ == "__main__":
