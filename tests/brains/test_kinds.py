@@ -67,8 +67,9 @@ def test_an_unknown_kind_is_refused_also_where_an_earlier_brain_is_run(tmp_path)
         goodbot.export(task, brain, "c", tmp_path)
 
 
-def test_hidden_is_refused_where_layers_override_it():
-    task = goodbot.load_task("line", changes={"brain.kind": "feedforward", "brain.layers": [3, 2]})
+@pytest.mark.parametrize(("name", "kind"), [("line", "feedforward"), ("sumo", "wrestler")])
+def test_hidden_is_refused_where_layers_override_it(name, kind):
+    task = goodbot.load_task(name, changes={"brain.kind": kind, "brain.layers": [3, 2]})
     check_settings(task, ["brain.layers"])
     with pytest.raises(InputError, match=r"brain.hidden: this has no effect beside brain.layers"):
         check_settings(task, ["brain.hidden"])

@@ -74,3 +74,29 @@ def test_it_learns_whatever_the_size_of_the_rewards():
 def test_a_mistake_in_what_the_critic_reads_is_refused_before_it_starts():
     with pytest.raises(InputError, match=r"critic.*unknown signal 'heding'"):
         prepare("avoid", "ppo", settings={"critic": ["heding"]})
+
+
+@pytest.mark.parametrize("kind", ["elman", "feedforward"])
+def test_sumos_critic_serves_a_brain_that_does_not_mirror(kind):
+    small = {"moves": 2048, "episode.steps": 30, "self_play.founders": 2, "self_play.league": 4}
+    run = goodbot.train("sumo", settings={"brain.kind": kind, "generations": 1} | small)
+    assert run.brain.kind == kind
+
+
+@pytest.mark.parametrize(("steps", "hold", "within"), [(5000, 1, 0.01), (20, 100, 1)])
+def test_the_mean_score_is_that_of_episodes_of_the_tasks_length(steps, hold, within):
+    """Where a world plays part of an episode, and where a move would outlast one."""
+    settings = {"generations": 1, "moves": 2048, "hold": hold, "episode.steps": steps}
+    run = goodbot.train("avoid", "ppo", settings=settings, reward=lambda s: 1 + 0 * s["speed"])
+    [row] = run.history
+    assert row["mean_score"] == pytest.approx(row["best_score"], rel=within)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"episode.steps": 1, "brain.hidden": 256}, {"moves": 1_000_000, "hold": 100}],
+    ids=["worlds", "steps"],
+)
+def test_a_generation_too_large_to_hold_is_refused_before_it_is_made(settings):
+    with pytest.raises(InputError, match=r"moves: .* over the limit"):
+        prepare("avoid", "ppo", settings=settings)

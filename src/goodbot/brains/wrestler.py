@@ -25,6 +25,9 @@ from goodbot.tasks import Task
 from goodbot.tasks.brain_plan import LayerSizes
 from goodbot.tasks.formulas import Name
 
+SIDE = "hidden_side"
+"""The signal that is 1 while it takes the opponent to be on its left, and otherwise -1."""
+
 _CORNERS = ["front_left", "front_right", "rear_left", "rear_right"]
 
 _NEAREST = "distance = min(distance, reading)"
@@ -107,7 +110,7 @@ class Wrestler(LayeredNetwork):
 
     title = "a wrestler"
     abilities: ClassVar[tuple[Ability, ...]] = ()
-    settings = ("inputs", "hidden", "layers")
+    settings = ("hidden", "layers", "inputs")
     hidden_span = output_span = (-1.0, 1.0)
 
     kind: Literal["wrestler"] = "wrestler"
@@ -150,7 +153,7 @@ class Wrestler(LayeredNetwork):
     @property
     def inner_signals(self) -> list[str]:
         layers = self.layers
-        return ["hidden_side", *layers[0].sources, *(u for each in layers for u in each.units)]
+        return [SIDE, *layers[0].sources, *(u for each in layers for u in each.units)]
 
     @property
     def input_formulas(self) -> list[str]:
@@ -163,7 +166,7 @@ class Wrestler(LayeredNetwork):
         remembered = [*_AVERAGES, *(f"{age}_{corner}" for age in _AGES for corner in _CORNERS)]
         memory = dict.fromkeys(["power", "turn", "calm", *remembered], 0) | reflexes.MEMORY
         equations, (*hidden, last) = Equations(step, memory), self.layers
-        equations.name_elements(step.vector("side", ["hidden_side"], start=1), ["side"])
+        equations.name_elements(step.vector("side", [SIDE], start=1), ["side"])
         self._write_senses(step, equations)
         self._write_memories(equations, step.robot.step_time)
 

@@ -5,6 +5,7 @@ advantages of their "High-Dimensional Continuous Control" (2016). Evolution has 
 whole episode, so this pays where episodes are long and luck is large, as in sumo.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from pydantic import Field
 from threadpoolctl import ThreadpoolController
 
 from goodbot.brains import Network
+from goodbot.brains.wrestler import SIDE
 from goodbot.errors import InputError, unknown
 from goodbot.learners.backprop import LOGISTIC, RELU, TANH, Floats, Stack
 from goodbot.learners.base import GenerationLearner
@@ -32,6 +34,8 @@ CHECK_EVERY = 10
 """Generations between two trials on the validation starts."""
 FARTHEST = 5
 """Standard deviations beyond which the critic tells no difference."""
+MOST_NUMBERS = 200_000_000
+"""What a generation may hold in memory."""
 
 
 class Ppo(GenerationLearner):
@@ -66,7 +70,10 @@ class Ppo(GenerationLearner):
         if problem.device != "cpu":
             raise InputError("ppo plays too few worlds at once for a GPU; use --device cpu")
         known = known_signals(problem.task, brain)
-        for name in sorted({n for each in settings.critic for n in signals_in(each)} - {*known}):
+        # Only a wrestler mirrors what it sees, but a task's critic must serve any --brain.
+        side = SIDE if SIDE in known else "1"
+        self._formulas = [re.sub(rf"\b{SIDE}\b", side, each) for each in settings.critic]
+        for name in sorted({n for each in self._formulas for n in signals_in(each)} - {*known}):
             raise InputError(f"critic: {unknown('signal', name, known)}")
         sizes = [len(brain.layers[0].sources), *(len(layer.units) for layer in brain.layers)]
         self._policy = Stack.new(sizes, TANH if brain.hidden_span[0] else LOGISTIC, self.random)
@@ -78,12 +85,26 @@ class Ppo(GenerationLearner):
         self._policy.weights, self._other_genes = np.split(self.best.copy(), [count])
 
         # Worlds play whole episodes if they can.
-        self._moves = min(-(-problem.task.episode.steps // settings.hold), settings.moves // WIDTH)
+        steps = problem.task.episode.steps
+        self._hold = min(settings.hold, steps)
+        self._moves = min(-(-steps // self._hold), settings.moves // WIDTH)
         self._worlds = WIDTH * round(settings.moves / self._moves / WIDTH)
+        self._require_room(recorded=len(known) if problem.reward else 2)
         self._rollouts, self._blas = self._new_rollouts(), ThreadpoolController()
 
+    def _require_room(self, recorded: int) -> None:
+        """Refuse a generation too large to hold, where each step records so many signals."""
+        # Learning makes several copies of what the critic reads.
+        of_a_move = 4 * self._critic.sizes[0] + self._hold * recorded
+        numbers = self._worlds * (len(self.best) + (self._moves + 1) * of_a_move)
+        if numbers > MOST_NUMBERS:
+            raise InputError(
+                f"moves: a generation of {self.settings.moves:,} would hold {numbers:,} numbers,"
+                f" which is over the limit of {MOST_NUMBERS:,}; use fewer moves or a smaller brain"
+            )
+
     def _new_rollouts(self) -> Rollouts:
-        return Rollouts(self.problem, self._worlds, self.settings.hold, self.settings.critic)
+        return Rollouts(self.problem, self._worlds, self._hold, self._formulas)
 
     @property
     def _genome(self) -> Floats:
@@ -109,7 +130,8 @@ class Ppo(GenerationLearner):
             self.consider(self._genome)
         assert self.best_score is not None
         episode = problem.task.episode
-        episodes = self._worlds + rollout.ends.sum()
+        played = min(self._moves * self._hold / episode.steps, 1)
+        episodes = self._worlds * played + rollout.ends.sum()
         return {
             "mean_score": float(rollout.rewards.sum(dtype=float) / episodes * episode.starts),
             "best_score": self.best_score,
