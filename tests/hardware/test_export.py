@@ -230,6 +230,14 @@ def test_protoplans_fit_an_uno_as_estimated(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("changes", [{}, {"brain.layers": []}, {"robot.preset": "mbot"}], ids=str)
+def test_a_wrestler_fits_an_uno_as_estimated(changes, tmp_path):
+    task = load_task("sumo", changes=changes)
+    size = export(task, random_brain(task), "arduino", tmp_path / "robot").size
+    assert 0.75 * size.flash < compile_sketch(tmp_path / "robot")[1] <= size.flash
+
+
+@pytest.mark.slow
 def test_a_sketch_without_wiring_compiles_and_says_so(kit, tmp_path):
     task = kit("xrp")
     exported = export(task, random_brain(task), "arduino", tmp_path / "robot")

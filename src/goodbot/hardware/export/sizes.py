@@ -122,6 +122,9 @@ def _compiled(program: Printed, board: str) -> Size:
     code = 1.6 * program.letters("controller.c", "board.h", *sketch) + 0.5 * program.letters(
         "brain.c"
     )
+    # A long run of formulas, as a wrestler has, makes much more code for its length than loops do.
+    formulas = "".join(_OUTERMOST_LINE.findall(program.files["brain.c"]))
+    code += 2.5 * max(_letters(formulas) - 2500, 0)
     floats = 2 * len(program.controller.signals)
     for each in (program.brain, program.controller):
         floats += sum(map(size_of, [*each.kept.values(), *each.temporary.values()]))
@@ -161,6 +164,7 @@ def _on_micropython(program: Printed, board: str) -> Size:
     return Size(len(text), round(1600 + 4.6 * _letters(text) + numbers), load_seconds=load)
 
 
+_OUTERMOST_LINE = re.compile(r"(?m)^  \w.*;$")
 _NUMBER_IN_LIST = re.compile(r"(?<=[(\[{, ])-?\d[-\d.ef]*,")
 
 
