@@ -237,3 +237,9 @@ def test_a_file_needs_a_sense_for_each_input():
 def test_a_lesson_says_that_no_learner_teaches_one():
     with pytest.raises(InputError, match="not wrestler ones; no lesson can"):
         goodbot.Lesson("sumo", "tamer", settings={"brain.kind": "wrestler"})
+
+
+def test_its_diagram_names_what_the_network_reads_in_plain_words():
+    nodes = goodbot.blank_brain(goodbot.load_task("sumo")).diagram().nodes
+    assert (nodes[0].label, nodes[0].signal) == ("bearing", "hidden_bearing")
+    assert nodes[-1].label == "more_turn"

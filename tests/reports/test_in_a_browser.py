@@ -104,6 +104,14 @@ def test_on_any_screen_no_column_is_hidden(tab, reports, kind, width):
     assert not any(tab.locator(".table").evaluate_all(hidden))
 
 
+def test_a_long_fact_leaves_room_for_the_names_of_the_facts(tab):
+    page = Page("")
+    page.facts({"seed": "0", "generations": "30", "critic": "a long formula, " * 40})
+    tab.set_content(page.html())
+    seed, generations, _ = (each.bounding_box() for each in tab.locator(".facts th").all())
+    assert generations["height"] == pytest.approx(seed["height"], abs=1)
+
+
 # So long an animation leaves out steps, in half of which an e-puck can turn by 0.25 radians.
 @pytest.mark.parametrize(
     ("name", "steps", "radians"), [("chase", 250, 0.01), ("swarm", 3000, 0.25)]

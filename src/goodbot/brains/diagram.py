@@ -82,8 +82,9 @@ def network_diagram(
     """
     later = {unit for layer in layers for unit in layer.units}
     columns = [_some(names) for names in (layers[0].sources, *(layer.units for layer in layers))]
-    first = [f"last {name}" if name in later else name for name in columns[0]]
-    left, right = (LETTER * max(map(len, labels)) + 1.5 for labels in (first, columns[-1]))
+    first = [f"last {name}" if name in later else _label(name) for name in columns[0]]
+    last = [_label(name) for name in columns[-1]]
+    left, right = (LETTER * max(map(len, labels)) + 1.5 for labels in (first, last))
     gap = max(_LEAST_GAP, (_WIDTH - left - right) / len(layers))
     height = _ROW * max(map(len, columns)) + 0.6
 
@@ -97,7 +98,7 @@ def network_diagram(
         if number:
             edges += _weights(layers[number - 1], places, own)
         places |= own
-        labels = first if number == 0 else names if number == len(layers) else [""] * len(names)
+        labels = first if number == 0 else last if number == len(layers) else [""] * len(names)
         nodes += [
             Node(
                 at=own[name],
@@ -113,6 +114,11 @@ def network_diagram(
     caption += " Blue weights are positive and red ones negative; stronger ones are thicker."
     width = left + len(layers) * gap + right
     return Diagram(width=width, height=height, nodes=nodes, edges=edges, caption=caption)
+
+
+def _label(signal: str) -> str:
+    """Without the prefix that keeps a brain's own signals apart from the task's."""
+    return signal.removeprefix("hidden_")
 
 
 def _some(names: list[str]) -> list[str]:
