@@ -27,6 +27,13 @@ def entrant(folder, number):
     return Entrant(f"S{number}", "sumo", run.path)
 
 
+def outer_wheel(x, y, heading):
+    """How far a robot's outer wheel is from the middle of the ring."""
+    half_track = goodbot.load_task(GAME).robot.drive.track / 2
+    across = half_track * 1j * np.exp(1j * math.radians(heading))
+    return max(abs(complex(x - 1.4, y - 1.4) + side * across) for side in (1, -1))
+
+
 def test_all_but_one_lose_once_and_each_replay_shows_its_winner_winning(tmp_path):
     broken = Entrant("Lost", "sumo", tmp_path / "nowhere")
     field = [*(entrant(tmp_path / str(number), number) for number in range(6)), broken]
@@ -45,9 +52,7 @@ def test_all_but_one_lose_once_and_each_replay_shows_its_winner_winning(tmp_path
         assert not {meeting["winner"], meeting["loser"]} & set(losers[:number])
     assert decided
     for meeting in decided:
-        from_middle = {
-            r["name"]: math.dist(r["poses"][-1][:2], (1.4, 1.4)) for r in meeting["robots"]
-        }
+        from_middle = {r["name"]: outer_wheel(*r["poses"][-1]) for r in meeting["robots"]}
         assert from_middle[meeting["winner"]] < 0.386 and from_middle[meeting["loser"]] > 0.384
     with pytest.raises(goodbot.InputError, match="needs two"):
         tournament(GAME, field[-2:], 0, tmp_path / "floor.png")
