@@ -229,9 +229,15 @@ class Robot(Model):
         if isinstance(sensor, Camera | ColorSensor | Lidar):
             return {f"{name}_{ending}": part for ending, part in sensor.parts.items()}
         if isinstance(sensor, Encoder | Gyro) and not sensor.limit:
-            top = self.top_turn if isinstance(sensor, Gyro) else self.top_speed
-            return {name: sensor.model_copy(update={"limit": 1.25 * top})}
+            return {name: sensor.model_copy(update={"limit": self._limit_of(sensor)})}
         return {name: sensor}
+
+    def _limit_of(self, sensor: Encoder | Gyro) -> float:
+        if isinstance(sensor, Gyro):
+            return 1.25 * self.top_turn
+        # Counts are whole, so one step's can stand for far more than the top speed.
+        count = sensor.resolution / self.step_time
+        return max(1.25 * self.top_speed, count and (self.top_speed // count + 1) * count)
 
     def readings_of(self, name: str) -> list[str]:
         """The names of a sensor's signals. Any other name stands for itself."""

@@ -260,7 +260,8 @@ class Encoder(_Sensor):
     resolution: Annotated[Meters, Field(ge=0)] = 0.0
     """The meters that the wheel rolls for one count; 0 is exact."""
     limit: MetersPerSecond | None = None
-    """The most that it reads either way. Without: a quarter over the robot's top speed."""
+    """The most that it reads either way. Without: a quarter over the robot's top speed, or more
+    if a step's whole counts need it."""
 
     @property
     def span(self) -> tuple[float, float]:
