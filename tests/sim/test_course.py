@@ -119,3 +119,16 @@ def test_a_robot_that_is_carried_is_found_again_and_gains_nothing(tmp_path):
     trace = robots.step(3, (1, 0))
     assert trace["course_distance"].max() < 0.005
     assert 0 < trace["course_progress"].sum() < 0.02
+
+
+@pytest.mark.parametrize("step_time", [0.1, 0.5])
+def test_long_steps_round_a_bend_lose_no_lap_and_do_not_stray(tmp_path, step_time):
+    drive = {"speed": 1, "turn_rate": np.degrees(1 / 0.3)}
+    task = on_course(RING, tmp_path, {"robot.drive": drive, "robot.step_time": step_time})
+    robots, center = robots_in(task, 1), task.layouts[0].course.points.mean(axis=0)
+    assert robots.place(center[0] + 0.3, center[1], 90)
+    trace = robots.step(round(10 / step_time), (1, 1))
+    off = abs(np.hypot(trace["x"] - center[0], trace["y"] - center[1]) - 0.3)
+    assert trace["course_distance"] == pytest.approx(off, abs=0.001)
+    assert trace["laps"][0, -1] == pytest.approx(10 / (0.6 * np.pi), abs=0.01)
+    assert trace["course_progress"].sum() == pytest.approx(10, abs=0.02)
