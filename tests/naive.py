@@ -196,6 +196,9 @@ class Twin:
             if abs(ends[0] - before) > grip * seconds:
                 share = grip * seconds / abs(ends[0] - before)
                 ends[0], means[0] = (before + share * (v[0] - before) for v in (ends, means))
+                if drive.kind == "car":
+                    turn = self.velocity[1]
+                    ends[1], means[1] = (turn + share * (v[1] - turn) for v in (ends, means))
             sharpest = math.degrees(grip / (abs(means[0]) or 1e-9))
             ends[1], means[1] = clamp(ends[1], sharpest), clamp(means[1], sharpest)
         self.velocity = ends
@@ -290,7 +293,8 @@ class Twin:
             white -= chance.around(f"white of {name}", variation.levels / 2, 1)
         elif sensor.kind in ("gyro", "encoder"):
             top = self.robot.top_turn if sensor.kind == "gyro" else self.robot.top_speed
-            low, high = -(sensor.limit or 1.25 * top), sensor.limit or 1.25 * top
+            most = 1.25 * top if sensor.kind == "gyro" else math.inf
+            low, high = -(sensor.limit or most), sensor.limit or most
         else:
             table = getattr(sensor, "response", None) or [(0, 0), (0, sensor.reach)]
             low, high = min(row[1] for row in table), max(row[1] for row in table)

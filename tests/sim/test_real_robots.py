@@ -100,6 +100,23 @@ def test_an_encoder_loses_no_count_and_rolls_on_against_a_wall():
     assert trace["wheel"].sum() * 0.01 == pytest.approx(4, abs=0.003)
 
 
+@pytest.mark.parametrize("resolution", [0.009, 0.03])
+def test_a_coarse_encoder_loses_no_count_in_short_steps(resolution):
+    trace = robots_with({"sensors.wheel.resolution": resolution}).step(200, (-1, -1))
+    assert trace["wheel"].sum() * 0.01 == pytest.approx(-2, abs=resolution)
+
+
+@pytest.mark.parametrize("lag", [0, 0.05])
+def test_a_car_with_little_grip_keeps_its_turning_circle_as_it_starts_and_stops(lag):
+    drive = {"kind": "car", "speed": 1, "turn_rate": 90, "grip": 2, "lag": lag}
+    text = FIELD.replace(', wheel = "right"', "").replace(", track = 0.2", "")
+    task = task_from(text, {"robot.drive": drive})
+    robots = Robots(task, goodbot.blank_brain(task))
+    for throttle in (1, 0):
+        trace = robots.step(60, (throttle, 1))
+        assert trace["spin"] == pytest.approx(90 * trace["progress"] / 0.01, abs=0.05)
+
+
 def test_a_slow_sensor_keeps_its_own_time_in_each_episode():
     robots = robots_with({"sensors.sonar": {"kind": "range", "reach": 5, "period": "30 ms"}}, 2)
     robots.step(1, (1, 1))

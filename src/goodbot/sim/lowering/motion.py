@@ -169,6 +169,7 @@ def _accelerate(program: Program, robot: Robot, real: int) -> None:
         turn_lag=drawn(program, "turn lag", turn_lag, variation.lag, rows=gap_left),
         grip=drawn(program, "grip", drive.grip or _PERFECT_GRIP, variation.grip),
         seconds=robot.step_time,
+        is_car=drive.kind == "car",
     )
 
 

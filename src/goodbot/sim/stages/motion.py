@@ -79,12 +79,20 @@ def _settle(lanes: Lanes, now: Floats, wanted: Floats, lag: Row) -> tuple[Floats
 
 @stage
 def accelerate(
-    lanes: Lanes, motion: Row, velocity: Row, lag: Row, turn_lag: Row, grip: Row, seconds: float
+    lanes: Lanes,
+    motion: Row,
+    velocity: Row,
+    lag: Row,
+    turn_lag: Row,
+    grip: Row,
+    seconds: float,
+    is_car: int,
 ) -> None:
     """Move the speed and turn in `velocity` toward a motion, which becomes the step's mean.
 
     A lag is two rows: the share of a gap that is left at the end of a step, and on average in it.
-    `grip` limits the m/s² along the path, and across it by widening the turn.
+    `grip` limits the m/s² along the path, and across it by widening the turn. A car turns by
+    rolling, so its turn is held back with its speed.
     """
     before = lanes[velocity]
     speed, mean_speed = _settle(lanes, before, lanes[motion], lag)
@@ -92,6 +100,10 @@ def accelerate(
     held = minimum(lanes[grip] * seconds / maximum(abs(speed - before), 1e-9), 1)
     speed = where(held < 1, before + held * (speed - before), speed)
     mean_speed = where(held < 1, before + held * (mean_speed - before), mean_speed)
+    if is_car:
+        turning = lanes[velocity + 1]
+        turn = where(held < 1, turning + held * (turn - turning), turn)
+        mean_turn = where(held < 1, turning + held * (mean_turn - turning), mean_turn)
     sharpest = lanes[grip] * (180 / math.pi) / maximum(abs(mean_speed), 1e-9)
     lanes[velocity], lanes[velocity + 1] = speed, clamp(turn, -sharpest, sharpest)
     lanes[motion], lanes[motion + 1] = mean_speed, clamp(mean_turn, -sharpest, sharpest)
