@@ -54,6 +54,7 @@ def world(robots):
             "crate": {"body": BOX, "friction": 0.1},
             "post": {"body": DISC, "fixed": True},
             "hand": {"body": DISC, "path": "random", "lamp": {}},
+            "dot": {"path": [[0.1, 0.1], [0.11, 0.1], [0.11, 0.11]]},
         },
         arena={
             "size": [side, side],

@@ -150,3 +150,25 @@ def test_pushes_that_worlds_work_out_together_are_those_of_each_alone(body, monk
     post = len(task.roster) - 1
     monkeypatch.setattr(Program, "add", add_for_a_crowd_of_posts)
     np.testing.assert_array_equal(play(), together)
+
+
+@pytest.mark.parametrize("step_time", [0.02, 0.1, 0.5])
+@pytest.mark.parametrize("thing", [{"body": DISC}, {"lamp": {}}])
+def test_a_thing_keeps_its_speed_along_a_path_of_many_points(thing, step_time):
+    ring = 1 + 0.5j + 0.3 * np.exp(2j * np.pi * np.arange(100) / 100)
+    path = {"path": np.column_stack([ring.real, ring.imag]).tolist(), "speed": 0.3}
+    task = room(robot__step_time=step_time, arena__start=at(0.1, 0.1), objects__hand=thing | path)
+    poses = driven(task, round(10 / step_time), (0, 0))[0][:, 1]
+    due = 1 + 0.5j + 0.3 * np.exp(1j * step_time * np.arange(len(poses)))
+    assert abs(poses[:, :2] @ (1, 1j) - due).max() < 0.002
+
+
+def test_a_path_goes_round_the_end_of_a_wall_even_in_long_steps():
+    path = [[0.94, 0.2], [0.94, 0.56], [1.06, 0.56], [1.06, 0.2], [1.06, 0.56], [0.94, 0.56]]
+    task = room(
+        robot__step_time=0.5,
+        arena={"walls": [[1, 0, 1, 0.5]], "start": at(0.1, 0.1)},
+        objects__hand={"body": DISC, "path": path, "speed": 0.56},
+    )
+    poses = driven(task, 6, (0, 0))[0][:, 1]
+    assert poses[[3, 6], :2] == pytest.approx(np.array([path[3], path[0]]), abs=0.01)

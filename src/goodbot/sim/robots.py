@@ -321,7 +321,7 @@ class Robots:
             self._look_around()
 
     def lead(self, label: str, point: Point | None) -> None:
-        """Have a thing that follows a path head for a point instead, or with None go on."""
+        """Have a thing that moves at random head for a point instead, or with None go on."""
         aim = self._row(f"path.aim@{label}")
         self.block[aim + bodies.AIM_X : aim + bodies.AIM_Y + 1] = point or (0, 0)
         self.block[aim + bodies.IS_LED] = point is not None

@@ -47,6 +47,8 @@ def lower_world(
         elif count:
             movers.append(_lower_other(program, task, brain, world, group, drivers, count))
     parts = lower_moves(world, movers)
+    for mover in movers:
+        _steer(mover, parts)
     everyone = world.bands(range(len(task.roster)))
     # The others draw their own episodes' variations, so they are placed first.
     for arena, layout in enumerate(task.layouts):
@@ -65,15 +67,15 @@ def _lower_act(program: Program, world: World, bands: "_Bands", parts: int) -> N
     meetings = Meetings(program, world, parts) if world.can_meet else None
     act = program.lines["act"]
     act += bands.of_others("decide", *DRIVE, "act")
-    act += bands.of_all("begin move", "move")
+    act += bands.of_all("begin move", "steer", "move")
     for part in range(1, parts + 1):
-        following = "move" if part < parts else "end move"
+        following = ["steer", "move"] if part < parts else ["end move"]
         if meetings:
             meetings.push()
         act += bands.of_all("collide")
         if meetings:
             meetings.clear_jams(bands.of_all("collide again"))
-        act += bands.of_all("rebound", following)
+        act += bands.of_all("rebound", *following)
 
 
 class _Bands:
@@ -143,29 +145,36 @@ def _lower_object(
     add_ones(program)
     move = Move(real=program.row(count=3), noise=program.row(count=3))
     arenas = [Walls(layout, group.as_robot, index) for index, layout in enumerate(task.layouts)]
-    is_random = isinstance(thing.path, str)
-    if is_random:
+    if isinstance(thing.path, str):
         program.add("decide", episode.begin_step, np.zeros((0, 2)))
-    for walls in arenas if thing.path else []:
-        points = thing.path
-        if is_random:
-            # It roams the region that it starts in, or else the whole arena.
-            roaming = thing.model_copy(update={"start": Start(region=thing.start.region)})
+        # It roams the region that it starts in, or else the whole arena.
+        roaming = thing.model_copy(update={"start": Start(region=thing.start.region)})
+        for walls in arenas:
             places = places_of(walls.layout, replace(group, model=roaming), fresh)
-            points = places[:WANDER_PLACES, :2].tolist()
-        elif thing.body and isinstance(points, list):
-            require_reachable(walls.layout, group, points)
-        program.add(
-            "decide",
-            bodies.head_for,
-            motion=move.real,
-            aim=program.row("path.aim", bodies.AIM_ROWS),
-            points=points,
-            speed=thing.speed,
-            led_speed=thing.top_speed,
-            seconds=group.step_time,
-            restlessness=group.step_time / WANDER_SECONDS if is_random else 0,
-            salt=salt("path"),
-            arena=walls.arena,
-        )
+            program.add(
+                "decide",
+                bodies.head_for,
+                motion=move.real,
+                aim=program.row("path.aim", bodies.AIM_ROWS),
+                points=places[:WANDER_PLACES, :2].tolist(),
+                speed=thing.speed,
+                led_speed=thing.top_speed,
+                seconds=group.step_time,
+                restlessness=group.step_time / WANDER_SECONDS,
+                salt=salt("path"),
+                arena=walls.arena,
+            )
+    elif thing.path and thing.body:
+        for walls in arenas:
+            require_reachable(walls.layout, group, thing.path)
     return Mover(group, program, count, arenas, move)
+
+
+def _steer(mover: Mover, parts: int) -> None:
+    """A thing with a list of points aims anew for each part, so that it cuts no corner."""
+    group, program, _, _, move = mover
+    if move and isinstance(thing := group.model, Object) and isinstance(thing.path, list):
+        following, seconds = program.row("path.following"), group.step_time / parts
+        program.add(
+            "steer", bodies.follow_points, move.real, following, thing.path, thing.speed, seconds
+        )

@@ -8,6 +8,7 @@ import math
 from goodbot.sim.lanes import (
     Floats,
     Lanes,
+    any_lane,
     band,
     from_bits,
     gather,
@@ -51,6 +52,34 @@ def borrow(lanes: Lanes, origin: Origin, out: Row, count: int, first: int) -> No
         lanes[out + gene] = lanes[origin + GENOME + first + gene]
 
 
+@inline
+def _face(lanes: Lanes, x: Floats, y: Floats) -> Floats:
+    """Turn to a point that is so far from here, and return its distance."""
+    distance = sqrt(x * x + y * y)
+    lanes[COS] = where(distance > 1e-6, x / distance, lanes[COS])
+    lanes[SIN] = where(distance > 1e-6, y / distance, lanes[SIN])
+    return distance
+
+
+@world_stage
+def follow_points(
+    lanes: Lanes, motion: Row, following: Row, points: Table, speed: float, seconds: float
+) -> None:
+    """Head for where some seconds along the points lead, however many of them that passes."""
+    waypoint, left = lanes[following], spread(lanes, speed * seconds)
+    x, y = spread(lanes, 0), spread(lanes, 0)
+    for _ in range(len(points)):
+        dx = gather(points, truncate(waypoint) * 2) - lanes[X] - x
+        dy = gather(points, truncate(waypoint) * 2 + 1) - lanes[Y] - y
+        distance = sqrt(dx * dx + dy * dy)
+        passes, share = distance < left, minimum(left / maximum(distance, 1e-9), 1)
+        x, y, left = x + dx * share, y + dy * share, maximum(left - distance, 0)
+        waypoint = where(passes, where(waypoint + 1 < len(points), waypoint + 1, 0), waypoint)
+        if not any_lane(passes):
+            break
+    lanes[following], lanes[motion] = waypoint, _face(lanes, x, y) / seconds
+
+
 @world_stage
 def head_for(
     lanes: Lanes,
@@ -63,22 +92,20 @@ def head_for(
     restlessness: float,
     salt: int,
 ) -> None:
-    """Face the aim, and set the speed for this step. On arrival the next point is the aim.
+    """Face the aim, and set the speed for this step. On arrival a random point is the next aim.
 
-    With some `restlessness` the next is a random one, and that is the chance of giving up early.
+    `restlessness` is the chance of giving up early.
     """
     waypoint, is_led = lanes[aim + WAYPOINT], lanes[aim + IS_LED] > 0
     x = where(is_led, lanes[aim + AIM_X], gather(points, truncate(waypoint) * 2)) - lanes[X]
     y = where(is_led, lanes[aim + AIM_Y], gather(points, truncate(waypoint) * 2 + 1)) - lanes[Y]
-    distance = sqrt(x * x + y * y)
-    lanes[COS] = where(distance > 1e-6, x / distance, lanes[COS])
-    lanes[SIN] = where(distance > 1e-6, y / distance, lanes[SIN])
+    distance = _face(lanes, x, y)
     lanes[motion] = minimum(distance / seconds, where(is_led, led_speed, speed))
-    is_done, following = distance <= speed * seconds, waypoint + 1
-    if restlessness > 0:
-        # The first point is nobody's aim, so that each episode begins by drawing one.
-        is_done |= (uniform(lanes, salt) < restlessness) | (waypoint == 0)
-        following = 1.0 + truncate(uniform(lanes, salt + 1) * (len(points) - 1))
+    # The first point is nobody's aim, so that each episode begins by drawing one.
+    is_done = (
+        (distance <= speed * seconds) | (uniform(lanes, salt) < restlessness) | (waypoint == 0)
+    )
+    following = 1.0 + truncate(uniform(lanes, salt + 1) * (len(points) - 1))
     lanes[aim + WAYPOINT] = where(is_done, where(following < len(points), following, 0), waypoint)
 
 
