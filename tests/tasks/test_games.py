@@ -35,6 +35,10 @@ def test_neither_side_has_an_advantage_with_one_script(game, script):
 def test_neither_side_has_an_advantage_with_one_brain(game):
     brain = goodbot.train(game, settings={"generations": 20}).brain
     task = goodbot.load_task(game)
+    if game == "sumo":
+        # So young a wrestler draws with itself. With a founder's reflexes it decides its bouts.
+        [founder] = brain.random_genomes(np.random.default_rng(0), 1)
+        brain = brain.with_genome(np.where(founder, founder, brain.genome))
     bouts = Episodes(task, brain, [task.match.points], fresh=True)
     assert_even(bouts.run([brain.genome], 2 * BOUTS, 600, seed=0))
 
