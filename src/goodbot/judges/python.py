@@ -13,6 +13,7 @@ from goodbot.plugins import describe_error
 from goodbot.sim.episodes import Episodes, Slice
 from goodbot.sim.lowering.task import all_signals
 from goodbot.sim.player import Played
+from goodbot.sim.robots import Judge
 from goodbot.tasks import Task
 
 Reward = Callable[[Mapping[str, NDArray[np.float32]]], ArrayLike]
@@ -68,6 +69,16 @@ def call_reward(reward: Reward, signals: Mapping[str, Any], shape: tuple[int, ..
     if not np.isfinite(values).all():
         raise InputError(f"reward {name!r} returned NaN or infinity")
     return values
+
+
+def as_judge(task: Task, reward: Reward) -> Judge:
+    """A reward as a function of recorded signals, which it may read but not change."""
+
+    def judge(signals: Mapping[str, Any]) -> Any:
+        read_only = Signals(task, list(signals), signals.__getitem__)
+        return call_reward(reward, read_only, signals["reward"].shape)
+
+    return judge
 
 
 def _require_elementwise(reward: Reward, signals: Signals, values: NDArray[Any]) -> None:

@@ -6,17 +6,17 @@ set the motors. After a reward the error O - S is back-propagated, and after a p
 intelligent neural network controllers for robots" (1996). The simulator takes those steps.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field
 
 from goodbot.brains import Brain, Genomes
 from goodbot.errors import InputError, unknown
-from goodbot.judges.python import Reward, Signals, call_reward
+from goodbot.judges.python import as_judge
 from goodbot.learners.base import Learner
 from goodbot.sim.lowering.learning import Reinforcement
-from goodbot.sim.robots import Judge, Robots
+from goodbot.sim.robots import Robots
 from goodbot.tasks import Task
 
 _Rate = Annotated[float, Field(ge=0, le=100)]
@@ -116,7 +116,7 @@ class Crbp(Learner):
             robots.reset()
         robots.clear_sums()
         reward = leader.problem.reward
-        robots.advance(steps, _as_judge(robots.task, reward) if reward else None)
+        robots.advance(steps, as_judge(robots.task, reward) if reward else None)
         history = []
         ends = robots.states, robots.genomes, robots["sum punished"], robots["sum reward"]
         for trial, state, genome, punishments, total in zip(trials, *ends, strict=True):
@@ -132,11 +132,3 @@ class Crbp(Learner):
     @property
     def progress(self) -> float:
         return self.actions / self.settings.max_actions
-
-
-def _as_judge(task: Task, reward: Reward) -> Judge:
-    def judge(signals: Mapping[str, Any]) -> Any:
-        read_only = Signals(task, list(signals), signals.__getitem__)
-        return call_reward(reward, read_only, signals["reward"].shape)
-
-    return judge

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goodbot.brains import Genomes, Network
-from goodbot.judges.python import Signals, call_reward
+from goodbot.judges.python import as_judge
 from goodbot.learners.backprop import Floats
 from goodbot.learners.problem import Problem
 from goodbot.sim.lowering.task import all_signals
@@ -57,7 +57,6 @@ class Rollouts:
         signals = dict(zip(self._judged, judged, strict=True))
         rewards, ended = signals["reward"], signals["ended"] > 0
         if reward := self.problem.reward:
-            read_only = Signals(self.problem.task, self._judged, signals.__getitem__)
-            rewards = call_reward(reward, read_only, rewards.shape)
+            rewards = np.asarray(as_judge(self.problem.task, reward)(signals))
         is_over = ended.cumsum(axis=0) > ended
         return Rollout(states, np.where(is_over, 0, rewards).sum(axis=0), ended.any(axis=0))
