@@ -7,6 +7,11 @@ from collections.abc import Iterable
 class InputError(ValueError):
     """Something the user gave is wrong. The message names the place and the fix."""
 
+    @property
+    def cause(self) -> str:
+        """The message without its advice, which follows a semicolon."""
+        return str(self).partition(";")[0]
+
 
 class BodyFault(InputError):
     """A real robot cannot be reached. The message names the fault and what to try."""

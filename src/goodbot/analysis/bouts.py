@@ -149,7 +149,7 @@ class Pairing:
                 raise InputError(
                     f"each contestant plays both sides, and {away.name} cannot drive the robot of"
                     f" {group.key}; to measure a brain in its own part, use `goodbot evaluate`."
-                    f" The cause: {str(error).removeprefix(f'{group.key}: ').partition(';')[0]}"
+                    f" The cause: {error.cause.removeprefix(f'{group.key}: ')}"
                 ) from None
 
     def play(self, bouts: int, seed: int, threads: int | None = 1) -> NDArray[np.float32]:

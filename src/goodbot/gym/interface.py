@@ -12,7 +12,7 @@ from goodbot.analysis.sparring import against, without_self_play
 from goodbot.brains import Brain, Feedforward, blank_brain
 from goodbot.errors import InputError, unknown
 from goodbot.judges.python import Reward, Signals, call_reward
-from goodbot.sim.drivers import Driver
+from goodbot.sim.drivers import idle_drivers
 from goodbot.sim.robots import Robots, task_signals
 from goodbot.tasks import Task, load_task
 from goodbot.tasks.formulas import signals_in
@@ -143,7 +143,7 @@ def picture_of(robots: Robots) -> NDArray[np.uint8]:
 
     task, poses = robots.task, robots.body_poses[0]
     # An environment computes only the sensors that its agent reads, so a stand-in reads the beams.
-    idle = dict.fromkeys(task.others, Driver(watched=()))
+    idle = idle_drivers(task)
     stand_in = Robots(task, robots.brain, signals=list(beams(task.robot)), drivers=idle)
     stand_in.arena = robots.arena
     stand_in.reset()

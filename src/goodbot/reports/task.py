@@ -13,7 +13,7 @@ from goodbot.reports.bodies import bodies_key, color_of, plot_bodies
 from goodbot.reports.drawing import Drawing
 from goodbot.reports.paths import view_around
 from goodbot.reports.robot import beams, draw_sensors, plot_robot
-from goodbot.sim.drivers import Driver
+from goodbot.sim.drivers import idle_drivers
 from goodbot.sim.scoring import record
 from goodbot.tasks import Task
 
@@ -42,13 +42,13 @@ def _draw_starts(task: Task, name: str) -> Drawing:
     layout, robot, ranges = task.layouts[0], task.robot, beams(task.robot)
     roster, signals = task.roster, [*pose_names(task), *ranges]
     # Where the others start does not depend on what drives them, which may be an outside agent.
-    idle = dict.fromkeys(task.others, Driver(watched=()))
+    idle = idle_drivers(task)
     try:
         trace = record(task, blank_brain(task), SHOWN_STARTS, 1, signals=signals, drivers=idle)
     except InputError as error:
         warn(str(error))
         # A picture is the best help in mending an arena where the robot cannot start.
-        return draw_arena(layout).captioned(f"{name} {str(error).partition(';')[0]}")
+        return draw_arena(layout).captioned(f"{name} {error.cause}")
     worlds = body_poses(task, trace, slice(None))[:, 0]
     poses = worlds[:, 0]
     view = view_around(layout, roster, worlds) if len(roster) > 1 else layout.bounds

@@ -29,6 +29,11 @@ Drivers = Mapping[str, Driver]
 """By the name of a group: one of a task's `others`, or "robot" for the copies of its own robot."""
 
 
+def idle_drivers(task: Task) -> Drivers:
+    """For a task's `others` to stand still, whatever it says should drive them."""
+    return dict.fromkeys(task.others, Driver(watched=()))
+
+
 class Seat(NamedTuple):
     """A group of robots as the simulator runs it."""
 
@@ -80,7 +85,7 @@ def seat_of(task: Task, brain: Brain, group: BodyGroup, drivers: Drivers) -> Sea
         raise InputError(
             f"others.{group.name}: it has no script or brain, so"
             f" {'self-play lends it' if self_plays else 'it shares'} the task's brain, but"
-            f" {str(error).partition(';')[0]}; give it a script or a brain of its own, or the"
+            f" {error.cause}; give it a script or a brain of its own, or the"
             " sensors and drive of the task's robot"
         ) from None
     return seat
