@@ -1,11 +1,12 @@
 import errno
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from goodbot.sim.cache import Compiled, cache_root
+from goodbot.sim.cache import Compiled, cache_root, taking_turns
 
 
 def first(values):
@@ -47,6 +48,22 @@ def test_a_full_disk_costs_only_a_compile(monkeypatch):
     assert [compiles(), compiles()] == [True, False]
 
 
+def compiles_in_turn(_=None):
+    with taking_turns(first):
+        return compiles()
+
+
+def test_of_those_that_begin_together_one_compiles():
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(pool.map(compiles_in_turn, range(3))) == 1
+
+
+def test_one_that_never_finishes_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr("goodbot.sim.cache._MOST_SECONDS_TO_WAIT", 0.05)
+    with taking_turns(first), ThreadPoolExecutor(1) as pool:
+        assert pool.submit(compiles_in_turn).result()
+
+
 def test_an_error_of_the_function_itself_is_raised_and_keeps_the_cache():
     with pytest.raises(ValueError, match="empty"):
         Compiled(first)(np.ones(0))
@@ -60,4 +77,4 @@ def test_without_a_cache_folder_a_private_one_is_used_but_no_shared_one(cache, t
     spare = cache_root()
     assert spare.parent == tmp_path and spare.stat().st_mode & 0o777 == 0o700
     spare.chmod(0o777)
-    assert [compiles(), compiles()] == [True, True]
+    assert [compiles(), compiles_in_turn()] == [True, True]

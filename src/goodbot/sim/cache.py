@@ -10,7 +10,7 @@ import stat
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ import platformdirs
 from goodbot.controller import activation
 from goodbot.sim.stage import OPTIONS
 
+_MOST_SECONDS_TO_WAIT = 90
 _choosing_folder = threading.Lock()
 
 
@@ -96,6 +97,19 @@ def cached(function: Callable[..., Any]) -> Compiled:
 def is_stored(function: Callable[..., Any], version: str = "") -> bool:
     """Whether the cache has code for a function."""
     return any(_folder_of(function, version).glob("*/*"))
+
+
+@contextlib.contextmanager
+def taking_turns(function: Callable[..., Any], version: str = "") -> Iterator[None]:
+    """Wait for a process that is compiling the same code. Beside it, both would be slower."""
+    import filelock
+
+    lock = filelock.FileLock(f"{_folder_of(function, version)}.lock", _MOST_SECONDS_TO_WAIT)
+    with contextlib.ExitStack() as held:
+        # The other process may be suspended, and the folder may allow no files or no locks.
+        with contextlib.suppress(OSError, NotImplementedError):
+            held.enter_context(lock)
+        yield
 
 
 def _folder_of(function: Callable[..., Any], version: str) -> Path:

@@ -11,7 +11,7 @@ from numba import types
 from numpy.typing import NDArray
 
 import goodbot.sim.stages  # noqa: F401 (the switch needs every stage before it is compiled)
-from goodbot.sim.cache import Compiled, is_stored
+from goodbot.sim.cache import Compiled, is_stored, taking_turns
 from goodbot.sim.dealing import collect, deal, lane_of, move_lane
 from goodbot.sim.lanes import WIDTH, Lanes, any_lane, group, put
 from goodbot.sim.stage import INTERNAL, LINE, inline, run_code, run_line
@@ -217,10 +217,13 @@ def _load(has_bodies: bool) -> Any:
     )  # fmt: skip
     version = ".world" if has_bodies else ""
     compiled = Compiled(_run, version)
-    if not is_stored(_run, version):
+    if is_stored(_run, version):
+        compiled.compile(arguments)
+    else:
         what = "the simulator for several bodies" if has_bodies else "the simulator"
         print(f"Compiling {what}; this takes some seconds, once.", file=sys.stderr)
-    compiled.compile(arguments)
+        with taking_turns(_run, version):
+            compiled.compile(arguments)
     compiled.dispatcher.disable_compile()
     return functools.partial(compiled.dispatcher, has_bodies or None)
 
