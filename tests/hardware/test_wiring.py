@@ -4,9 +4,12 @@ import pytest
 
 from goodbot.brains import blank_brain
 from goodbot.errors import InputError
+from goodbot.files import write_json
 from goodbot.hardware.calibration import Measurement, calibrate
+from goodbot.hardware.calibration.results import write_task
 from goodbot.hardware.export import export
 from goodbot.hardware.wired import Wired
+from goodbot.runs.folder import RunFolder
 from goodbot.tasks import built_in, load_task
 from goodbot.tasks.loading import PRESETS
 
@@ -78,6 +81,18 @@ def test_calibration_keeps_the_power_at_which_it_measured(kit):
     assert fitted.robot.drive.speed == pytest.approx(0.5, rel=0.01)
     assert powers(fitted) == pytest.approx([0.4, 0.4])
     assert powers(fitted.changed({"robot.drive.speed": 1})) == pytest.approx([0.8, 0.8], rel=0.01)
+
+
+@pytest.mark.parametrize(("measured_by_first_release", "power"), [(False, 0.3), (True, 0.6)])
+def test_calibrating_only_a_sensor_leaves_the_power(measured_by_first_release, power, tmp_path):
+    source = tmp_path / "slow.toml"
+    source.write_text('robot = { preset = "arduino", drive.speed = 0.15 }\narena.size = [2, 2]')
+    if measured_by_first_release:
+        write_json(tmp_path / "run.json", {"kind": "calibration", "versions": {"goodbot": "0.1.0"}})
+    task, out = load_task(source), RunFolder.create(tmp_path / "out", "", "calibration", {}).path
+    rows = [Measurement(name="floor_left", surface=s, reading=800 - 600 * s) for s in (0, 1)]
+    written = load_task(write_task(source, task, calibrate(task, rows), out))
+    assert powers(task) == powers(written) == pytest.approx([power] * 2)
 
 
 @pytest.mark.parametrize(("enable", "fits"), [(3, False), (18, False), (19, False), (4, True)])

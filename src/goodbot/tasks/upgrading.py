@@ -10,8 +10,7 @@ from goodbot.tasks.moving import all_arenas_in, table
 
 def upgraded(content: dict[str, Any], path: Path) -> dict[str, Any]:
     """The content of the task file at `path`, changed in place if it is such a file."""
-    details = path.with_name("run.json")
-    is_calibrated = details.is_file() and read_json(details).get("kind") == "calibration"
+    is_calibrated = _was_calibrated_by_first_release(path)
     # Stored tasks state their format, which people who write one by hand do not.
     if content.get("format") == 1 or is_calibrated:
         for arena in all_arenas_in(content):
@@ -33,6 +32,13 @@ def upgraded(content: dict[str, Any], path: Path) -> dict[str, Any]:
         # The speed was measured at the motors' power, so it must not change that power.
         content["wiring"] = {"speed": speed, **table(content, "wiring")}
     return content
+
+
+def _was_calibrated_by_first_release(path: Path) -> bool:
+    """Such a file is a copy of the user's own, so only its folder tells its age."""
+    details = read_json(file) if (file := path.with_name("run.json")).is_file() else {}
+    release = table(details, "versions").get("goodbot")
+    return details.get("kind") == "calibration" and release == "0.1.0"
 
 
 def _drop_size_under_map(arena: dict[str, Any]) -> None:

@@ -21,6 +21,7 @@ from goodbot.tasks.moving import table
 from goodbot.tasks.paths import rename_files
 from goodbot.tasks.sensors import RangeSensor
 from goodbot.tasks.toml import MAX_FILE_SIZE
+from goodbot.tasks.upgrading import upgraded
 
 PANELS_ACROSS = 3
 
@@ -35,6 +36,7 @@ def write_task(source: Path, task: Task, fit: Fit, folder: Path) -> Path:
             stored = [(own / name).as_posix() for name in bundle(variant, folder / own).files]
             copies = dict(zip(variant.files, stored, strict=True)) | copies
     document = tomlkit.parse(read_text(source, MAX_FILE_SIZE))
+    upgraded(document, source)
     if is_kit_file(kit := table(document, "robot").get("preset")):
         copies[str(kit).replace("\\", "/")] = _copy_kit(
             find_kit(str(kit), source.parent, source), folder
