@@ -199,6 +199,21 @@ def test_a_formula_is_rewritten_however_its_table_is_written(text, tmp_path):
     assert written.read_text().count("sonar_meters") == text.count("sonar") + 1
 
 
+def test_a_threshold_stays_at_its_distance_when_a_sensor_gets_a_response(tmp_path):
+    source, out = tmp_path / "mine.toml", tmp_path / "out"
+    source.write_text("""
+robot.preset = "arduino"
+arena.size = [2, 2]
+wiring.sensors.sonar = { kind = "analog", pin = "A2" }
+brain = { kind = "fsm", thresholds = { sonar = 0.2 } }
+""")
+    out.mkdir()
+    task = load_task(source)
+    rows = [Measurement(name="sonar", distance=each, reading=80 / each) for each in (0.1, 0.2, 0.4)]
+    written = load_task(write_task(source, task, calibrate(task, rows), out))
+    assert written.brain.thresholds == {"sonar": pytest.approx(400 / 1023, rel=0.001)}
+
+
 def test_an_opponent_s_script_still_reads_meters(tmp_path):
     script = load_task(with_infrared("sumo", "range_ahead", tmp_path)[1]).scripts["charge"]
     assert next(iter(script.signals)) == "range_ahead_meters"
@@ -246,6 +261,32 @@ def test_light_sensors_of_different_strength_are_matched(tmp_path):
     assert written.arenas[0].lights[0].strength == pytest.approx(700 / 1023, rel=0.01)
     assert written.wiring.sensors["light_right"].raw == pytest.approx((0, 716), abs=1)
     assert written.robot.sensors["light_right"].ambient == pytest.approx(100 / 1023, rel=0.01)
+
+
+def lamp_rows(raw):
+    """Readings of a lamp of strength 0.7, of which half is left at 50 cm."""
+    return [
+        Measurement(name="light_left", distance=d, reading=raw(0.1 + 0.7 / (1 + (d / 0.5) ** 2)))
+        for d in (0.1, 0.3, 0.6, 1, 2)
+    ]
+
+
+def test_a_light_sensor_that_gives_less_in_more_light_is_named_as_such():
+    task, rows = load_task("carbot"), lamp_rows(lambda light: 1023 * (1 - light))
+    with pytest.raises(InputError, match=r"light_left: it reads darker .* raw = \[1023, 0\]"):
+        calibrate(task, rows)
+    fit = calibrate(task.changed({"wiring.sensors.light_left.raw": [1023, 0]}), rows)
+    assert fit.changes["arena.lights"][0]["strength"] == pytest.approx(0.7, rel=0.01)
+
+
+def test_the_measured_lamp_is_fitted_in_the_room_for_evaluation_too():
+    task = load_task("carbot")
+    lamps = [task.arenas[0].lights[0].model_dump() | {"at": [1, 1]}, {"at": [2, 1], "strength": 3}]
+    task = task.changed({"evaluation.arena": {"size": [3, 2], "lights": lamps}})
+    fitted = task.changed(calibrate(task, lamp_rows(lambda light: 1023 * light)).changes)
+    same, other = fitted.evaluation.arena.lights
+    assert (*same.at, same.strength, same.half_distance) == pytest.approx((1, 1, 0.7, 0.5), 0.01)
+    assert other == task.evaluation.arena.lights[1]
 
 
 @pytest.mark.parametrize(

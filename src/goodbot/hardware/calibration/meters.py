@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 import tomlkit
 from tomlkit.items import Table
 
@@ -15,7 +16,14 @@ _WITH_FORMULAS = *FORMULA_TABLES, "match", "motors"
 
 
 def keep_meters(document: Any, task: Task, sensor: str, response: Response) -> None:
-    """Have the formulas in a task's file read a new signal of the sensor's meters instead."""
+    """Have the formulas in a task's file read a new signal of the sensor's meters instead.
+
+    A state machine's threshold becomes the reading at that distance.
+    """
+    for part in (document, *table(document, "conditions").values()):
+        if sensor in (thresholds := table(part, "brain", "thresholds")):
+            reading = np.interp(float(thresholds[sensor]), *np.transpose(response))
+            thresholds[sensor] = float(f"{reading:.4g}")
     signal = f"{sensor}_meters"
     if signal in task.signal_names or any(other.robot for other in task.others.values()):
         warn(f"{sensor} no longer reads meters; rewrite any formula that takes it so")

@@ -146,6 +146,8 @@ def _fit_lights(task: Task, lights: list[_Series], fit: Fit) -> None:
     if len(task.arenas) != 1 or len(task.arenas[0].lights) != 1:
         raise InputError("light sensors can be calibrated in a task with one arena and one lamp")
     lamp = task.arenas[0].lights[0]
+    for series in lights:
+        _require_brighter_when_near(series)
 
     def lit(series: _Series, ambient: float, strength: float, half: float) -> Floats:
         return np.minimum(1, ambient + strength / (1 + (series.given / half) ** 2))
@@ -167,7 +169,16 @@ def _fit_lights(task: Task, lights: list[_Series], fit: Fit) -> None:
     half, own = best[0], best[1:].reshape(-1, 2)
     wired = all(series.wire for series in lights)
     strength = own[:, 1].max() if wired else own[:, 1].mean()
-    fit.changes["arena.lights"] = [{"at": lamp.at, "strength": strength, "half_distance": half}]
+    figures = {"strength": strength, "half_distance": half}
+    for place, arena in (("arena", task.arenas[0]), ("evaluation.arena", task.evaluation.arena)):
+        # The lamp that was measured may also stand in the room for evaluation.
+        lamps = arena.lights if arena else []
+        same = [each.model_copy(update={"at": lamp.at}) == lamp for each in lamps]
+        if any(same):
+            fit.changes[f"{place}.lights"] = [
+                {"at": each.at} | (figures if is_same else each.model_dump(include={*figures}))
+                for each, is_same in zip(lamps, same, strict=True)
+            ]
     for series, (ambient, seen) in zip(lights, own, strict=True):
         (offset, gain), share = series.scale, seen / strength if wired else 1.0
         fit.changes[f"robot.sensors.{series.name}.ambient"] = min(1.0, ambient / share)
@@ -177,4 +188,15 @@ def _fit_lights(task: Task, lights: list[_Series], fit: Fit) -> None:
         before = lit(series, was, lamp.strength, lamp.half_distance)
         series.report(
             "m", before, offset + lit(series, ambient, seen, half) / gain, fit, gain / share
+        )
+
+
+def _require_brighter_when_near(series: _Series) -> None:
+    """A photoresistor under a pull-up resistor gives less in more light."""
+    (offset, gain), raw = series.scale, series.levels()[1]
+    # By the median, so that one mistyped row is still named as such.
+    if np.median(np.diff(raw)) * gain > 0:
+        raise InputError(
+            f"{series.name}: it reads darker the nearer the lamp is; if it is wired that way, give"
+            f" it raw = [{offset + 1 / gain:g}, {offset:g}] in [wiring]"
         )
