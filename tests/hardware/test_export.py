@@ -1,5 +1,6 @@
 """Exported code against the simulator."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +22,10 @@ from micropython_microbit_fs import get_files
 import goodbot
 from goodbot.brains import Protoplan, blank_brain
 from goodbot.cli.export import export as export_command
-from goodbot.errors import InputError
+from goodbot.errors import InputError, InputWarning
 from goodbot.hardware.export import export
 from goodbot.hardware.export.firmware import write_firmware
+from goodbot.runs.folder import RunFolder
 from goodbot.tasks import load_task
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "format1"
@@ -323,3 +325,14 @@ def test_the_largest_brain_allowed_goes_into_a_microbits_hex(kit, tmp_path):
     main, hex_file = (file.read_text() for file in exported.files)
     assert "too large for the microbit" in refusal
     assert [(file.name, file.get_text()) for file in get_files(hex_file)] == [("main.py", main)]
+
+
+def test_a_brain_that_is_given_a_task_of_another_pace_gets_a_warning(kit, tmp_path):
+    task = kit("xrp", **{"robot.step_time": 0.1})
+    run = RunFolder.create(tmp_path / "run", "", "training", {}, task).path
+    blank_brain(task).save(run / "brain.json")
+    (newer := tmp_path / "newer.toml").write_text('robot.preset = "xrp"\narena.size = [2, 2]')
+    with pytest.warns(InputWarning, match="learned with a step of 100 ms, .* every 20 ms"):
+        export_command(run, "c", tmp_path / "fast", str(newer))
+    with warnings.catch_warnings(action="error"):
+        export_command(run, "c", tmp_path / "same", str(run))

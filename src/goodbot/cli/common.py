@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from goodbot.errors import InputError
+from goodbot.errors import InputError, warn
 
 if TYPE_CHECKING:
     from goodbot.reports.page import Page
@@ -115,6 +116,22 @@ def task_of_brain(
     if is_brain_file(source) and not is_run(folder_of(source)):
         raise InputError(f"{source}: a brain's file does not describe its robot; add --task TASK")
     return as_task(RunFolder(folder_of(source)).task(), changes=changes)
+
+
+def task_on_robot(
+    source: str | Path, task: str | None, changes: dict[str, Any] | None = None
+) -> "Task":
+    """The same for a real robot, on which no score would show that the brain's pace is wrong."""
+    loaded = task_of_brain(source, task, changes=changes)
+    if task and is_run(folder_of(source)):
+        trained, step = task_of_brain(source, None).robot.step_time, loaded.robot.step_time
+        if not math.isclose(trained, step):
+            warn(
+                f"the brain learned with a step of {1000 * trained:g} ms, but in {task} it takes"
+                f" one every {1000 * step:g} ms; set robot.step_time = {trained:g} there, or train"
+                " it further with --from"
+            )
+    return loaded
 
 
 def is_brain_file(source: str | Path) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from goodbot.cli.common import Json, SavedBrain, TaskName, print_json, summary_file, task_of_brain
+from goodbot.cli.common import Json, SavedBrain, TaskName, print_json, summary_file, task_on_robot
 from goodbot.errors import InputError, warn
 
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder for the code.")]
@@ -34,7 +34,7 @@ def export(
     from goodbot.hardware.export.sizes import room_on
 
     _require_found(source)
-    brain, loaded = load_brain(source), task_of_brain(source, task)
+    brain, loaded = load_brain(source), task_on_robot(source, task)
     result = export(loaded, brain, to, out, board)
     _warn_of_untaught(source)
     if as_json:

@@ -15,7 +15,7 @@ from goodbot.cli.common import (
     is_brain_file,
     print_json,
     print_table,
-    task_of_brain,
+    task_on_robot,
 )
 from goodbot.cli.export import OtherTask
 from goodbot.errors import InputError
@@ -90,7 +90,7 @@ def drive(
         brain = blank_brain(loaded)
         brain = brain.with_genome(brain.random_genomes(np.random.default_rng(seed), 1)[0])
     else:
-        loaded, brain = task_of_brain(source, task, changes=of_task), load_brain(source)
+        loaded, brain = task_on_robot(source, task, changes=of_task), load_brain(source)
     crbp = learner_settings(loaded, "crbp", Crbp.Settings, of_crbp)
     reinforcement = crbp.reinforcement(loaded, brain) if learn else None
     result = transplant(
