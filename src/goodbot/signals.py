@@ -25,7 +25,7 @@ STANDARD = {
     ),
     "target_distance": Signal(False, "Meters to the arena's target."),
     "target_bearing": Signal(False, "Degrees from the heading to the target; left is positive."),
-    "line_distance": Signal(False, "Meters from the center to the arena's `line`, up to 0.25."),
+    "line_distance": Signal(False, "Meters from the center to the edge of the `line`, up to 0.25."),
     "speed": Signal(True, "Meters a second that the motors are driven at; backward is negative."),
     "turn": Signal(True, "Degrees a second that the motors turn at; left is positive."),
     "moving": Signal(True, "1 when the motors drive or turn the robot."),
