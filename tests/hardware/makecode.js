@@ -52,7 +52,7 @@ function blocks({ ast, options }) {
   };
 }
 
-async function run(code, { inputs = {}, numbers = [], presses = [], until = 0 }) {
+async function run(code, { inputs = {}, numbers = [], presses = [], changes = [], until = 0 }) {
   const log = [], written = [], handlers = {}, sleepers = [];
   let now = 0, asked = "", taken = 0;
   const put = (name, value) => log.push([now, String(name), value]);
@@ -85,7 +85,7 @@ async function run(code, { inputs = {}, numbers = [], presses = [], until = 0 })
     setPull: () => {},
     digitalReadPin: (id) => Number(inputs[pin(id)] === 1),
     analogReadPin: (id) => inputs[pin(id)] ?? 0,
-    pulseIn: (id) => inputs[pin(id)] ?? 0,
+    pulseIn: (id) => ((now += inputs["echo milliseconds"] ?? 0), inputs[pin(id)] ?? 0),
     digitalWritePin: (id, level) => void put(pin(id), level),
     analogWritePin: (id, duty) => void put(pin(id), duty / 1023),
     servoSetPulse: (id, microseconds) => void put(pin(id), microseconds / 20000),
@@ -102,6 +102,7 @@ async function run(code, { inputs = {}, numbers = [], presses = [], until = 0 })
   };
 
   for (const [time, button] of presses) sleepers.push([time, () => runtime.runFiberAsync(handlers[button])]);
+  for (const [time, given] of changes) sleepers.push([time, () => Object.assign(inputs, given)]);
   let failure;
   runtime.errorHandler = (error) => void (failure = error);
   pxsim.Runtime.messagePosted = (message) => void (failure ??= message.exceptionMessage);

@@ -36,6 +36,9 @@ def compile_project(folder, board, **replace):
     return ask(folder, variant=VARIANTS[board], replace=replace)["hex"]
 
 
-def run_project(folder, until, inputs=None, presses=()):
-    """[milliseconds, output, value] of each write so far. A press is (milliseconds, button)."""
-    return ask(folder, until=until, inputs=inputs or {}, presses=presses)["log"]
+def run_project(folder, until, inputs=None, presses=(), changes=()):
+    """[milliseconds, output, value] of each write so far.
+
+    A press is (milliseconds, button), and a change is (milliseconds, new inputs).
+    """
+    return ask(folder, until=until, inputs=inputs or {}, presses=presses, changes=changes)["log"]

@@ -83,6 +83,7 @@ def time_pulse_us(pin, level, limit):
     pings.append(level)
     with open("pings.jsonl", "a") as file:
         file.write(json.dumps([clock.now, level]) + "\n")
+    clock.now += given("echo milliseconds")
     echoes = given("echoes", [given(pin.name, -1)])
     return echoes[min(len(pings), len(echoes)) - 1]
 

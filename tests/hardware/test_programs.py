@@ -4,14 +4,18 @@ from itertools import groupby
 
 import numpy as np
 import pytest
+from hardware.makecode import run_project
 from hardware.micropython import HostBoard
 from hardware.uno import Uno, compile_sketch, wait_for
 
 import goodbot
 from goodbot.brains import Trick, Tricks
 from goodbot.hardware.driving import Drive
+from goodbot.hardware.export.firmware import write_firmware
+from goodbot.hardware.protocol import Line
 from goodbot.hardware.tether import connect
 
+PINS_8_TO_13 = 0x23
 TAPE = {"arena.patches": [{"circle": [1, 1, 0.5], "width": 0.02}]}
 
 
@@ -146,3 +150,115 @@ def test_the_button_calls_for_the_next_trick_on_the_tether(kit, tethered_uno, pl
             uno.push("punish", drive.steps < 4)
             ways.append(round(uno.motors[0]))
     assert [way for way, _ in groupby(ways)] == [1, -1, 1, -1]
+
+
+@pytest.mark.slow
+def test_a_short_press_in_a_long_step_calls_for_the_next_trick_in_micropython(kit, tmp_path):
+    clock = "from time import ticks_ms; begun = ticks_ms()"
+    driver = {"setup": clock, "read": "abs(ticks_ms() - begun - 450) < 50", "gives": "bit"}
+    button = {"wiring.drivers.timed": driver, "wiring.buttons.reward": {"kind": "timed"}}
+    task = kit("xrp", **{"robot.step_time": 0.8, "wiring.start": 0}, **button)
+    goodbot.export(*two_tricks(task), "micropython", tmp_path)
+    with HostBoard(tmp_path) as board:
+        wait_for(lambda: len(efforts(board.log)) >= 3)
+        assert efforts(board.log)[:3] == pytest.approx([0, 1, -1], abs=0.01)
+
+
+def efforts(log):
+    return [effort for _, name, effort in log if name == "motor 1"]
+
+
+@pytest.mark.slow
+def test_a_start_button_that_bounces_and_is_held_begins_the_first_trick(kit, tmp_path):
+    task, brain = two_tricks(kit("arduino", **{"wiring.start": "button"}))
+    goodbot.export(task, brain, "arduino", tmp_path / "robot")
+    uno = Uno(compile_sketch(tmp_path / "robot")[0], task)
+    for down, seconds in ((False, 0.3), (True, 0.001), (False, 0.001), (True, 0.7)):
+        uno.push("reward", down)
+        uno.sleep(seconds)
+    assert not any(uno.motors)
+    uno.push("reward", False)
+    uno.sleep(0.6)
+    assert uno.motors == pytest.approx((1, 1), abs=0.02)
+
+
+@pytest.mark.slow
+def test_a_sketch_holds_its_servo_at_the_middle_until_it_starts(kit, tmp_path):
+    servo = {"kind": "servo", "pin": 4, "reversed": True, "power": 0.8}
+    changes = {"wiring.motors.left_motor": servo, "wiring.start": 0.2}
+    task, brain = two_tricks(kit("arduino", **changes))
+    goodbot.export(task, brain, "arduino", tmp_path / "robot")
+    uno = Uno(compile_sketch(tmp_path / "robot")[0], task)
+    for wait, microseconds in ((0.31, 1500), (0.2, 1100)):
+        uno.sleep(wait)
+        levels = [uno.sleep(1e-5) or uno.level(4) for _ in range(6000)]
+        pulses = [10 * len([*run]) for level, run in groupby(levels) if level]
+        assert max(pulses, default=0) == pytest.approx(microseconds, abs=30)
+
+
+def far_sighted(kit, preset, period):
+    """Its sonar waits 29 ms for an echo, which is longer than a step."""
+    sonar = {"robot.sensors.sonar.reach": 3, "robot.sensors.sonar.period": period}
+    return two_tricks(kit(preset, **sonar, **{"wiring.start": 0}))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("period", [0.04, 0.06])
+@pytest.mark.parametrize("to", ["micropython", "makecode"])
+def test_steps_make_up_for_the_wait_for_an_echo(to, period, kit, tmp_path):
+    goodbot.export(*far_sighted(kit, "cutebot", period), to, tmp_path)
+    if to == "makecode":
+        log = run_project(tmp_path, 1500, {"echo milliseconds": 29})
+    else:
+        with HostBoard(tmp_path, {"echo milliseconds": 29}) as board:
+            wait_for(lambda: board.milliseconds > 1500)
+            log = board.log
+    times = [time for time, name, data in log if name == "i2c 16" and data[:2] == [1, 2]]
+    assert (times[30] - times[0]) / 30 == pytest.approx(20, abs=1)
+
+
+@pytest.mark.slow
+def test_a_sketch_pings_no_more_often_for_steps_that_are_late(kit, tmp_path):
+    task, brain = far_sighted(kit, "arduino", 0.04)
+    goodbot.export(task, brain, "arduino", tmp_path / "robot")
+    uno = Uno(compile_sketch(tmp_path / "robot")[0], task)
+    uno.call("set_sonar", 11, 12, 28_500)
+    uno.sleep(0.3)
+    echoes = [uno.sleep(2e-4) or uno.call("register", PINS_8_TO_13) >> 4 & 1 for _ in range(2000)]
+    assert sum(level for level, _ in groupby(echoes)) in (10, 11)
+
+
+@pytest.mark.slow
+def test_makecodes_start_block_forgets_the_black_of_the_air(kit, tmp_path):
+    wires = {
+        f"wiring.sensors.floor_{side}": {"kind": "analog", "pin": pin, "raw": [300, 800]}
+        for pin, side in enumerate(("left", "right"))
+    }
+    goodbot.export(*copier(kit("cutebot", **wires, **TAPE)), "makecode", tmp_path)
+    lifted = [(2400, {0: 0, 1: 0}), (2500, {0: 300, 1: 800})]
+    log = run_project(tmp_path, 2800, {0: 300, 1: 800}, [(2600, "B"), (2700, "A")], lifted)
+    left = {time // 100: data[2] for time, name, data in log if name == "i2c 16" and data[0] == 1}
+    assert left[23] == left[27] == 0 < left[25]
+
+
+@pytest.mark.slow
+def test_a_jammed_i2c_bus_does_not_keep_a_tethered_unos_motors_on(kit, tmp_path):
+    changes = {
+        "wiring.drivers.ranger": {"read": "i2c_read(0x29, 1)[0]", "gives": "millimeters"},
+        "wiring.sensors.sonar": {"kind": "ranger"},
+    }
+    write_firmware(task := kit("arduino", **changes), tmp_path / "tether")
+    uno = Uno(compile_sketch(tmp_path / "tether")[0], task, at_rest=False)
+
+    def send(*line):
+        uno.sleep(0.02)
+        uno.write(Line(*line).encode())
+        uno.sleep(0.02)
+
+    send("hello", 1)
+    send("drive", 2, (1000, 1000))
+    assert all(uno.motors)
+    uno.call("jam_i2c")
+    send("read", 3)
+    uno.sleep(0.2)
+    assert not any(uno.motors)

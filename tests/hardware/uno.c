@@ -58,6 +58,8 @@ uno *uno_open(const char *path) {
 }
 
 void uno_reset(uno *u) { avr_reset(u->avr); }
+/* As when noise leaves a part holding the bus: nothing that is sent comes to an end. */
+void uno_jam_i2c(uno *u) { u->avr->io[AVR_DATA_TO_IO(0xBC)].w.c = NULL; }
 int uno_register(uno *u, int address) { return u->avr->data[address]; }
 
 void uno_run(uno *u, int microseconds) {

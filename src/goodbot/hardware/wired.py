@@ -113,6 +113,11 @@ class Wired:
         )
 
     @property
+    def echoes_wait(self) -> int:
+        """The most microseconds that one step waits for its sonars. Later steps make up for it."""
+        return self.echo_wait * sum(wire.calls.count("ping") for wire in self.sensors.values())
+
+    @property
     def holds(self) -> dict[str, int]:
         """The milliseconds for which each slow sensor's last reading is used again."""
         step_time, holds = self.robot.step_time, {}

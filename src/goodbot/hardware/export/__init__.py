@@ -34,7 +34,7 @@ from goodbot.hardware.wired import Wired, floor_levels
 from goodbot.tasks import Task
 from goodbot.tasks.boards import BOARDS
 from goodbot.tasks.loading import as_task
-from goodbot.tasks.wiring import START_DELAY
+from goodbot.tasks.wiring import START_DELAY, Button
 
 __all__ = ["TARGETS", "Export", "Program", "Target", "build_program", "export", "targets_for"]
 
@@ -190,7 +190,8 @@ def _print(
         in_controller.share_file_with(in_brain)
     code, waiting = None, PINS_SECONDS
     if wired and to != "c":
-        routines = Routines(wired, ["reward"] if watches_button else [], floor_levels(task, wired))
+        buttons: list[Button] = ["reward"] if watches_button else []
+        routines = Routines(wired, buttons, floor_levels(task, wired), reads_once_a_step=True)
         code, waiting = BoardCode(routines, platform), seconds_waiting(routines, wired)
     files = render(
         _templates(to, name),
@@ -206,6 +207,7 @@ def _print(
         controller_step=in_controller.code(*paragraphs),
         in_controller=in_controller,
         scales=scales,
+        echoes_wait=wired.echoes_wait if wired else 0,
         starts={"goal": first_goal(task)} | {name: each.start for name, each in task.state.items()},
     )
     if to == "makecode":

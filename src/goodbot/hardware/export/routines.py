@@ -21,13 +21,19 @@ DEAD_ZONE = 0.01
 class Routines:
     """The statements of `setup`, `drive`, `read`, and a routine for each button that is wanted.
 
-    `drive` is given the two motor signals under their names, and `read` fills in `raw`.
+    `drive` is given the two motor signals under their names, and `read` fills in `raw`. `forget`
+    is the part of `setup` that clears what earlier readings have left behind.
     """
 
     def __init__(
-        self, wired: Wired, buttons: Sequence[Button], levels: FloorLevels | None = None
+        self,
+        wired: Wired,
+        buttons: Sequence[Button],
+        levels: FloorLevels | None = None,
+        *,
+        reads_once_a_step: bool = False,
     ) -> None:
-        self._wired = wired
+        self._wired, self._reads_once_a_step = wired, reads_once_a_step
         self._owners: dict[str | int, int] = {}
         self._setup: Lines = []
         pressed = {name: wired.wiring.buttons.get(name) for name in buttons}
@@ -43,7 +49,7 @@ class Routines:
             "read": [*self._around(sensors, read), *self._find_black_and_white(levels)],
         }
         self.lines.update((name, self._button(wire)) for name, wire in pressed.items())
-        self.lines["setup"] = [*setup, *self._setup]
+        self.lines |= {"setup": [*setup, *self._setup], "forget": self._setup}
 
     @property
     def everything(self) -> Lines:
@@ -88,22 +94,32 @@ class Routines:
         wire, value = self._wired.sensors[name], "reading"
         lines = self._value(wire, value)
         if self._wired.readings_behind(name):
-            self._setup += parse(f"last{place} = {NO_ECHO}")
+            self._setup += parse(f"older{place} = 0\nlast{place} = {NO_ECHO}")
             lines += parse(_MEDIAN.format(place))
         if wire.driver.gives == "travel":
             self._setup += [*self._section("before", [wire]), *self._value(wire, f"rolled{place}")]
             self._setup += parse(f"rolled_at{place} = microseconds()")
             lines += parse(_SPEED.format(place))
-        if hold := self._wired.holds.get(name):
-            self._setup += parse(f"read_at{place} = milliseconds() - {hold}")
-            [due] = parse(_HOLD.format(place, hold))
-            assert isinstance(due, ast.If)
-            due.body[1:1] = lines
-            lines, value = [due], f"held{place}"
+        if name in self._wired.holds:
+            lines, value = self._when_due(place, name, lines), f"held{place}"
         elif len(lines) == 1 and isinstance(only := lines[0], ast.Assign):
             lines, value = [], ast.unparse(only.value)
         is_whole = wire.driver.gives == "bit"
         return lines + parse(f"raw[{place}] = {value if is_whole else f'round({value})'}")
+
+    def _when_due(self, place: int, name: str, lines: Lines) -> Lines:
+        """Counting steps is exact. By the clock, a step that an echo made late would ping again."""
+        robot, hold = self._wired.robot, self._wired.holds[name]
+        if self._reads_once_a_step:
+            steps = robot.readings[name].steps_between(robot.step_time)
+            first, text = f"due_in{place} = 0", _HOLD_FOR_STEPS.format(place, steps)
+        else:
+            first, text = f"read_at{place} = milliseconds() - {hold}", _HOLD.format(place, hold)
+        self._setup += parse(first)
+        due, *rest = parse(text)
+        assert isinstance(due, ast.If)
+        due.body[1:1] = lines
+        return [due, *rest]
 
     def _button(self, wire: SensorWire | None) -> Lines:
         if wire is None:
@@ -153,6 +169,12 @@ _HOLD = """
 if (milliseconds() - read_at{0}) & 0xFFFFFF >= {1}:
     read_at{0} = milliseconds()
     held{0} = reading
+"""
+_HOLD_FOR_STEPS = """
+if not due_in{0}:
+    due_in{0} = {1}
+    held{0} = reading
+due_in{0} = due_in{0} - 1
 """
 _SEE = """
 raw[{0}] = (raw[{0}] - {1}) / {2}
