@@ -115,7 +115,11 @@ def test_a_robot_that_veers_gets_its_stronger_motor_turned_down(task):
     fitted = task.changed(calibrate(task, runs).changes)
     assert fitted.robot.drive.speed == pytest.approx(right, rel=0.01)
     assert fitted.robot.drive.track == pytest.approx(track, rel=0.01)
-    assert fitted.wiring.motors["left_motor"].power == pytest.approx(0.6 * right / left, rel=0.01)
+    # It starts to turn at 12% power, and went `left` at 60%.
+    wire = fitted.wiring.motors["left_motor"]
+    for signal, share in ((1, 1), (0.6, 0.5)):
+        power = wire.least_power + (wire.power - wire.least_power) * signal
+        assert left * (power - 0.12) / 0.48 == pytest.approx(right * share, rel=0.01)
 
 
 def test_actions_at_part_power_are_fitted_through_the_dead_band(task):

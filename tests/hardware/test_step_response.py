@@ -74,6 +74,14 @@ def test_it_finds_the_lag_the_dead_band_and_the_latency(name, kit, tmp_path):
     assert drive.latency == pytest.approx(BUILD.delay, abs=0.02 if name == "sonar" else 0.003)
 
 
+def test_a_new_dead_band_leaves_the_powers_that_followed_from_a_speed(kit):
+    task = kit("xrp", **EXTRA["wheel"], **{"robot.drive.speed": "0.37 km/h"})
+    tether = Tethered(task, "wheel")
+    fitted = task.changed(calibrate(task, list(step_test(tether, "wheel", tether))).changes)
+    assert fitted.robot.drive.dead_band != task.robot.drive.dead_band
+    assert Wired.of(fitted).fingerprint == Wired.of(task).fingerprint
+
+
 def test_a_step_test_with_no_wall_in_sight_is_refused(kit):
     task = kit("xrp")
     tether = Tethered(task, "sonar", wall=5)

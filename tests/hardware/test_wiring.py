@@ -60,13 +60,29 @@ def powers(task):
 def test_motor_power_follows_the_speed_unless_it_is_given(lines, changes, power, tmp_path):
     motors = "\n".join(f"wiring.motors.{side}_motor.power = 0.75" for side in ("left", "right"))
     path = tmp_path / "task.toml"
-    path.write_text(f'robot.preset = "3pi"\narena.size = [2, 2]\n{lines.format(motors=motors)}')
+    head = 'robot.preset = "3pi"\nrobot.drive.dead_band = 0\narena.size = [2, 2]\n'
+    path.write_text(head + lines.format(motors=motors))
     assert powers(load_task(path, changes=changes)) == pytest.approx([power] * 2)
     assert powers(load_task(path).changed(changes)) == pytest.approx([power] * 2)
 
 
+def real_speeds(task, signal):
+    """Of the arduino preset's wheels: they start at 12% power, and go 30 cm/s at 60%."""
+    wires = Wired.of(task).motors.values()
+    shares = [wire.least_power + (wire.power - wire.least_power) * signal for wire in wires]
+    return [0.3 * (share - 0.12) / 0.48 for share in shares]
+
+
+@pytest.mark.parametrize(
+    ("speed", "signal", "share"), [(0.06, 1, 1), (0.15, 0.6, 0.5), (0.15, 0.2, 0), (0.5, 1, 1)]
+)
+def test_power_for_another_speed_allows_for_the_dead_band(speed, signal, share, kit):
+    task = kit("arduino", **{"robot.drive.speed": speed})
+    assert real_speeds(task, signal) == pytest.approx([speed * share] * 2, abs=1e-4)
+
+
 def test_the_exported_program_has_the_power_for_its_speed(kit, tmp_path):
-    task = kit("3pi", **{"robot.drive.speed": 0.6})
+    task = kit("3pi", **{"robot.drive.speed": 0.6, "robot.drive.dead_band": 0})
     export(task, blank_brain(task), "micropython", tmp_path / "fast")
     assert "0.4 * left_motor" in (tmp_path / "fast" / "main.py").read_text()
     task = task.changed({"robot.drive.speed": 2})
@@ -75,7 +91,7 @@ def test_the_exported_program_has_the_power_for_its_speed(kit, tmp_path):
 
 
 def test_calibration_keeps_the_power_at_which_it_measured(kit):
-    task = kit("3pi", **{"robot.drive.speed": 0.6})
+    task = kit("3pi", **{"robot.drive.speed": 0.6, "robot.drive.dead_band": 0})
     fit = calibrate(task, [Measurement(name="forward", seconds=1, distance=0.5, turn=0)])
     fitted = task.changed(fit.changes)
     assert fitted.robot.drive.speed == pytest.approx(0.5, rel=0.01)
@@ -83,7 +99,24 @@ def test_calibration_keeps_the_power_at_which_it_measured(kit):
     assert powers(fitted.changed({"robot.drive.speed": 1})) == pytest.approx([0.8, 0.8], rel=0.01)
 
 
-@pytest.mark.parametrize(("measured_by_first_release", "power"), [(False, 0.3), (True, 0.6)])
+@pytest.mark.parametrize("speed", [0.11, 0.4])
+def test_calibrating_a_robot_at_another_speed_needs_no_new_firmware(speed, kit):
+    task = kit("arduino", **{"robot.drive.speed": speed})
+    fit = calibrate(task, [Measurement(name="forward", seconds=3, distance=0.37, turn=0)])
+    fitted = task.changed(fit.changes | {"robot.drive.dead_band": 0.3})
+    assert Wired.of(fitted).fingerprint == Wired.of(task).fingerprint
+    assert not fit.evens_out_motors
+
+
+def test_calibrating_a_car_settles_what_speed_its_power_gives():
+    task = load_task("carbot", changes={"robot.drive.speed": 0.25})
+    with pytest.raises(InputError, match="would change how it turns"):
+        powers(task)
+    fit = calibrate(task, [Measurement(name="forward_straight", seconds=2, distance=0.5, turn=0)])
+    assert powers(task.changed(fit.changes)) == powers(load_task("carbot"))
+
+
+@pytest.mark.parametrize(("measured_by_first_release", "power"), [(False, 0.36), (True, 0.6)])
 def test_calibrating_only_a_sensor_leaves_the_power(measured_by_first_release, power, tmp_path):
     source = tmp_path / "slow.toml"
     source.write_text('robot = { preset = "arduino", drive.speed = 0.15 }\narena.size = [2, 2]')

@@ -74,7 +74,7 @@ def calibrate(
         return
     print_table(["Figure", "Was", "Now"], figures_changed(loaded, fit))
     print(f"Task: {written}\nFit:  {kept.parent / 'fit.png'}")
-    if any(key.startswith("wiring.motors") for key in fit.changes):
+    if fit.evens_out_motors:
         print("One motor was stronger and is turned down, so upload new firmware for this task.")
 
 

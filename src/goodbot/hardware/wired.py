@@ -77,26 +77,32 @@ class Wired:
     @property
     def motors(self) -> dict[str, MotorWire]:
         """Each motor, with the power that gives the robot the speed that it was trained at."""
-        motors = {name: self.wiring.motors[name] for name in self.motor_names}
+        powers, wires = self.powers_for_speed(), self.wiring.motors
+        return {name: wires[name].model_copy(update=powers.get(name)) for name in self.motor_names}
+
+    def powers_for_speed(self) -> dict[str, dict[str, float]]:
+        """Each motor's new `power` and `least_power`, if the drive's speed is not the wiring's."""
+        motors = {name: w for name, w in self.wiring.motors.items() if name in self.motor_names}
         speed, wired_speed = self.robot.drive.speed, self.wiring.speed
         if wired_speed is None or math.isclose(speed, wired_speed):
-            return motors
+            return {}
+        measured = f"or if you measured {speed:g} m/s, give it as wiring.speed too"
         if self.robot.drive.kind != "wheels":
             raise InputError(
                 f"robot.drive.speed is {speed:g} m/s, but its motors' power gives {wired_speed:g}"
                 " m/s, and more or less power would change how it turns; give the motors the"
-                " `power` for the new speed, or run `goodbot calibrate`"
+                f" `power` for the new speed, {measured}"
             )
-        spans = {name: wire.power - wire.least_power for name, wire in motors.items()}
-        powers = {n: w.least_power + spans[n] * speed / wired_speed for n, w in motors.items()}
-        if max(powers.values()) > 1 + 1e-6:
-            top = min(wired_speed * (1 - w.least_power) / spans[n] for n, w in motors.items())
+        dead_band = self.robot.drive.dead_band
+        powers = {n: wire.powers_for(speed / wired_speed, dead_band) for n, wire in motors.items()}
+        if any(each["power"] > 1 for each in powers.values()):
+            spans = [(wire.power - wire.least_power) * (1 - dead_band) for wire in motors.values()]
+            spare = min((1 - w.power) / s for w, s in zip(motors.values(), spans, strict=True) if s)
             raise InputError(
                 f"robot.drive.speed is {speed:g} m/s, but at full power this robot drives at"
-                f" {top:.3g} m/s; train at that speed or less, or if you measured {speed:g} m/s,"
-                " give it as wiring.speed too"
+                f" {wired_speed * (1 + spare):.3g} m/s; train at that speed or less, {measured}"
             )
-        return {n: w.model_copy(update={"power": round(powers[n], 4)}) for n, w in motors.items()}
+        return powers
 
     @property
     def sensors(self) -> dict[str, SensorWire]:

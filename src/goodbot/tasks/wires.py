@@ -89,6 +89,15 @@ class _Motor(Part):
             raise ValueError("least_power must not be more than power")
         return self
 
+    def powers_for(self, ratio: float, dead_band: float) -> dict[str, float]:
+        """The `power` and `least_power` at which it runs `ratio` times as fast.
+
+        Only the power beyond the dead band moves it, so only that is scaled.
+        """
+        span = self.power - self.least_power
+        least = self.least_power + span * dead_band * (1 - ratio)
+        return {"power": round(least + span * ratio, 4), "least_power": round(max(0.0, least), 4)}
+
 
 class Bridge(_Motor):
     """A motor on an H-bridge, such as an L298N, TB6612 or DRV8833."""

@@ -43,6 +43,8 @@ class Fit:
     changes: dict[str, Any] = field(default_factory=dict)
     """New values by dotted key, as `Task.changed` takes them."""
     comparisons: list[Comparison] = field(default_factory=list)
+    evens_out_motors: bool = False
+    """Whether it turns the stronger motor down, which takes new firmware."""
 
 
 def require_agreement(

@@ -16,6 +16,7 @@ from goodbot.hardware.calibration.fit import (
     uniform_width,
 )
 from goodbot.hardware.calibration.measurements import Measurement
+from goodbot.hardware.wired import Wired
 from goodbot.tasks import Task
 
 RULER, PROTRACTOR = 0.01, 3.0
@@ -31,6 +32,21 @@ _FIGURES = {
     "car": ("speed", "turning_speed", "turn_rate"),
     "unicycle": ("speed", "turn_rate"),
 }
+
+
+def with_measured_powers(task: Task, fit: Fit) -> Task:
+    """Write down any powers that followed from a speed, so that no new figure can change them."""
+    try:
+        powers = Wired(task.robot, task.wiring).powers_for_speed() if task.wiring else {}
+    except InputError:
+        return task  # No power gives its speed, so it can only have run at the wiring's own.
+    if not powers:
+        return task
+    for name, figures in powers.items():
+        fit.changes |= {f"wiring.motors.{name}.{key}": value for key, value in figures.items()}
+    # Both, so that they are still equal when they have been rounded.
+    fit.changes |= dict.fromkeys(("robot.drive.speed", "wiring.speed"), task.robot.drive.speed)
+    return task.changed(fit.changes)
 
 
 def fit_motion(task: Task, runs: list[Measurement], fit: Fit) -> None:
@@ -83,11 +99,9 @@ def fit_motion(task: Task, runs: list[Measurement], fit: Fit) -> None:
             )
         fit.changes[f"robot.drive.{key}"] = was * ratio
     if abs(best[-1]) >= LEAST_IMBALANCE:
-        _even_out(task, best[-1], fit)
+        _even_out(task, best[-1], dead_band, fit)
     if task.wiring:
-        # The motors keep the power at which they were measured.
-        share = (task.wiring.speed or drive.speed) / drive.speed
-        fit.changes["wiring.speed"] = share * fit.changes["robot.drive.speed"]
+        fit.changes["wiring.speed"] = fit.changes["robot.drive.speed"]
 
     names = np.array([run.name for run in runs])
     rolls = before[0] > RULER  # On the spot, noise can only add to a distance.
@@ -104,13 +118,13 @@ def fit_motion(task: Task, runs: list[Measurement], fit: Fit) -> None:
             fit.changes[f"robot.noise.{noise}"] = uniform_width(misses)
 
 
-def _even_out(task: Task, imbalance: float, fit: Fit) -> None:
+def _even_out(task: Task, imbalance: float, dead_band: float, fit: Fit) -> None:
     """Hold the stronger wheel back to the weaker one's speed. Without wiring, train for it."""
     stronger, excess = "left_motor" if imbalance > 0 else "right_motor", abs(imbalance)
     if not task.wiring or stronger not in task.wiring.motors:
         fit.changes["robot.variation.motors"] = max(task.robot.variation.motors, excess)
         return
-    wire = task.wiring.motors[stronger]
-    above_least = (wire.power - wire.least_power) * (1 - excess) / (1 + excess)
-    fit.changes[f"wiring.motors.{stronger}.power"] = wire.least_power + above_least
+    powers = task.wiring.motors[stronger].powers_for((1 - excess) / (1 + excess), dead_band)
+    fit.changes |= {f"wiring.motors.{stronger}.{key}": value for key, value in powers.items()}
+    fit.evens_out_motors = True
     fit.changes["robot.drive.speed"] *= 1 - excess
