@@ -193,7 +193,7 @@ def test_a_makers_library_is_for_python_only():
 
 
 def test_only_what_was_checked_gets_into_a_program():
-    task = with_kit(**{"wiring.drivers.bug.drive": "read = 1  # */ BOOM\ni2c_write(1, read)"})
+    task = with_kit(**{"wiring.drivers.bug.drive": "read = 1  # */ BOOM\ni2c_write(side, read)"})
     for target in targets_for(task):
         text = json.dumps(build_program(task, goodbot.blank_brain(task), target.name).files)
         assert "BOOM" not in text and "read = 1" not in text

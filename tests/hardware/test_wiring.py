@@ -7,7 +7,7 @@ from goodbot.errors import InputError
 from goodbot.files import write_json
 from goodbot.hardware.calibration import Measurement, calibrate
 from goodbot.hardware.calibration.results import write_task
-from goodbot.hardware.export import export
+from goodbot.hardware.export import export, targets_for
 from goodbot.hardware.wired import Wired
 from goodbot.runs.folder import RunFolder
 from goodbot.tasks import built_in, load_task
@@ -149,3 +149,36 @@ def test_a_robot_can_set_off_at_once(kit):
 def test_an_esp32s_inputs_and_i2c_pins_cannot_send_a_ping(trigger, message, kit):
     with pytest.raises(InputError, match=message):
         kit("esp32", **{"wiring.sensors.sonar.trigger": trigger})
+
+
+def test_a_switch_needs_a_pin_that_can_pull_up(kit):
+    with pytest.raises(InputError, match="pin 34 is not a free pull-up pin of the esp32"):
+        kit("esp32", **{"wiring.buttons.reward.pin": 34})
+
+
+@pytest.mark.parametrize("to", ["c", "micropython"])
+def test_two_wheels_cannot_be_one_motor(to, kit, tmp_path):
+    task = kit("cutebot", **{"wiring.motors.right_motor.side": "left"})
+    with pytest.raises(InputError, match="left_motor and right_motor are one and the same motor"):
+        export(task, blank_brain(task), to, tmp_path)
+
+
+@pytest.mark.parametrize("raw", [None, [0, 1]])
+def test_a_response_table_must_be_on_the_scale_of_its_wire(raw, kit):
+    wire = {"kind": "analog", "pin": "A2", "raw": raw}
+    table = [[0.1, 600], [0.8, 80]]
+    task = kit("arduino", **{"wiring.sensors.sonar": wire, "robot.sensors.sonar.response": table})
+    with (
+        nullcontext() if raw else pytest.raises(InputError, match="sonar: it would always read 80")
+    ):
+        assert Wired.of(task).readings([0, 0, 300])["sonar"] == 300
+
+
+def test_makecode_cannot_pulse_four_pins_of_a_microbit_v1(kit):
+    motors = {
+        "left_motor": {"kind": "h-bridge", "forward": 0, "backward": 1},
+        "right_motor": {"kind": "h-bridge", "forward": 15, "backward": 16},
+    }
+    task = kit("cutebot", **{"wiring.motors": motors})
+    assert targets_for(task)[0].name == "makecode"
+    assert targets_for(task.changed({"wiring.board": "microbit-v1"}))[0].name == "micropython"

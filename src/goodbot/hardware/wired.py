@@ -17,14 +17,18 @@ from goodbot.tasks.boards import BOARDS, Board
 from goodbot.tasks.drivers import built_in_drivers
 from goodbot.tasks.drives import Wheels
 from goodbot.tasks.robot import Robot
-from goodbot.tasks.sensors import RangeSensor
-from goodbot.tasks.wires import MotorWire, SensorWire
+from goodbot.tasks.sensors import RangeSensor, Reading
+from goodbot.tasks.wires import NO_ECHO, MotorWire, SensorWire
 from goodbot.tasks.wiring import Wiring
 
 ECHO_MICROSECONDS_PER_METER = 5831
 ECHO_BEGINS_WITHIN = 3000
 """Microseconds after the trigger. An HC-SR04 has been measured at 2,300."""
 LONGEST_ECHO = 30_000
+
+
+class MissingWiring(InputError):
+    """A task has no wiring, or it leaves a part out."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,12 @@ class Wired:
 
     @classmethod
     def of(cls, task: Task) -> "Wired":
-        """A task's robot and wiring. Wiring that is missing or leaves a part out is refused.
+        """A task's robot and wiring. Wiring that leaves a part out or cannot work is refused.
 
         This is not checked when a task is read: a robot can be simulated before it is built.
         """
         if task.wiring is None:
-            raise InputError(
+            raise MissingWiring(
                 f"{task.name}: the task has no [wiring], so nothing says which pin does what; add"
                 ' one (see docs/hardware.md), or start from a preset such as robot.preset = "xrp"'
             )
@@ -51,12 +55,22 @@ class Wired:
             if missing := [name for name in needed if name not in given]:
                 # A lidar alone has hundreds.
                 names = textwrap.shorten(", ".join(missing), 100, placeholder=" ...")
-                raise InputError(
+                raise MissingWiring(
                     f"{task.name}: wiring.{group}: add {names};"
                     f" the wiring has {', '.join(given) or 'none'}"
                 )
+        motors = {name: task.wiring.motors[name] for name in wired.motor_names}
+        if len({wire.blocks for wire in motors.values()}) == 1:
+            raise InputError(
+                f"{task.name}: wiring.motors: {' and '.join(motors)} are one and the same motor;"
+                " give each its own side or port"
+            )
         if task.wiring.board == "pico":
-            _require_own_timers(task.name, {n: task.wiring.motors[n] for n in wired.motor_names})
+            _require_own_timers(task.name, motors)
+        for name, wire in wired.sensors.items():
+            _require_same_scale(
+                f"{task.name}: wiring.sensors.{name}", wire, task.robot.readings[name]
+            )
         return wired
 
     @property
@@ -173,6 +187,19 @@ class Wired:
             (offset, gain), (low, high) = self.wiring.sensors[name].scale, sensor.span
             readings[name] = min(high, max(low, (value - offset) * gain))
         return readings
+
+
+def _require_same_scale(place: str, wire: SensorWire, sensor: Reading) -> None:
+    """A response table in raw values, on a wire that scales them down, leaves a sensor blind."""
+    highest = {"analog": 1023, "sonar": NO_ECHO}.get(wire.kind)
+    if highest and isinstance(sensor, RangeSensor) and sensor.response:
+        offset, gain = wire.scale
+        ends = np.clip([-offset * gain, (highest - offset) * gain], *sensor.span)
+        if ends[0] == ends[1]:
+            raise InputError(
+                f"{place}: it would always read {ends[0]:g}, since its `response` is on another"
+                " scale than its `raw`; if that table holds raw values, give it raw = [0, 1]"
+            )
 
 
 def _require_own_timers(task: str, motors: dict[str, MotorWire]) -> None:

@@ -20,8 +20,8 @@ class Board(NamedTuple):
     memory: int
     """Bytes of RAM, or of MicroPython's heap."""
     pins: dict[str, list[Pin]] | None
-    """The free digital, analog and pwm pins, and its outputs if not every digital pin is one. None
-    where the firmware has names of its own."""
+    """The free digital, analog and pwm pins, and those for output and pull-up if not every digital
+    pin is one. None where the firmware has names of its own."""
     i2c: tuple[Pin, ...] | None = ()
     """Those of its pins that I²C takes; None where the wiring chooses them."""
 
@@ -46,6 +46,7 @@ _ESP32: dict[str, list[Pin]] = {
     "analog": [0, 2, 4, 12, 13, 14, 15, 25, 26, 27, 32, 33, *_INPUTS],
     "pwm": _OUTPUTS,
     "output": _OUTPUTS,
+    "pull-up": _OUTPUTS,
 }
 
 BOARDS = {

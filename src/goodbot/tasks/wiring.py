@@ -17,7 +17,7 @@ START_DELAY = 2.0
 """Seconds that a robot waits after it is switched on, unless its wiring says otherwise."""
 MAX_SONARS = 4
 """Each may wait 30 ms for its echo, and the tether must stay free to stop the motors in time."""
-_PINS_FOR = {"analog": "analog", "pwm": "pwm", "out": "output", "servo": "output"}
+_PINS_FOR = {"out": "output", "servo": "output"}
 
 Button = Literal["reward", "punish"]
 
@@ -100,7 +100,7 @@ class Wiring(Model):
     def _require_pins(self, place: str, part: Part) -> None:
         roles = part.roles()
         for pin, role in roles:
-            self._require_free(place, pin, _PINS_FOR.get(role, "digital"))
+            self._require_free(place, pin, _PINS_FOR.get(role, role))
             # A sonar with one pin sends on it and then listens.
             if len(uses := {r for p, r in roles if p == pin}) > 1 and not (
                 uses == {"out", "in"} and "ping" in part.calls

@@ -30,7 +30,7 @@ from goodbot.hardware.export.targets import (
     why_unsuited,
 )
 from goodbot.hardware.export.work import PINS_SECONDS, count_work, seconds_waiting
-from goodbot.hardware.wired import Wired, floor_levels
+from goodbot.hardware.wired import MissingWiring, Wired, floor_levels
 from goodbot.tasks import Task
 from goodbot.tasks.boards import BOARDS
 from goodbot.tasks.loading import as_task
@@ -163,7 +163,7 @@ _RUNS_AS = {"c": "arduino"}
 def _wiring_for(task: Task, to: str) -> tuple[Wired | None, str | None]:
     try:
         wired = Wired.of(task)
-    except InputError as error:
+    except MissingWiring as error:
         return None, str(error)
     reason = why_unsuited(wired, to)
     return (None, f"{task.name}: {reason}") if reason else (wired, None)

@@ -46,6 +46,10 @@ def why_unsuited(wired: Wired, to: str) -> str | None:
     board = wired.wiring.board
     if to not in wired.board.targets:
         return f"the wiring is for the {board}, which does not run {to}"
+    roles = [pair for _, part in wired.wiring.parts() for pair in part.roles()]
+    pulsed = {pin for pin, role in roles if role in ("pwm", "servo")}
+    if (to, board) == ("makecode", "microbit-v1") and len(pulsed) > 3:
+        return f"the wiring pulses {len(pulsed)} pins, and MakeCode can pulse 3 on the {board}"
     platform = platform_for(to, board)
     for place, part in wired.wiring.parts():
         driver = f"wiring.{place}: the driver {part.kind!r}"
