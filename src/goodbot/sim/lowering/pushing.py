@@ -182,9 +182,8 @@ def _stride(group: BodyGroup) -> float:
     return speed * robot.step_time + math.sqrt(2) * robot.noise.position
 
 
-def _pushes(world: World) -> tuple[list[int], dict[int, float]]:
+def _pushes(world: World, is_loaded: bool) -> tuple[list[int], dict[int, float]]:
     """The remedy of each pass that pushes, and the slack of every remedy."""
-    is_loaded = has_heavy_load(world)
     loose = sum(len(g.numbers) for g in world.solid_groups if g.mass < math.inf and not g.is_robot)
     passes = PASSES if world.shapes[:, shapes.RADIUS].all() else PASSES_WITH_BOXES
     passes = min(passes + loose**2, MOST_PASSES) if loose > 1 else passes
@@ -206,7 +205,8 @@ class Meetings:
         self._most = min(count * (count - 1) // 2, self._room_for_pairs())
         self._pairs = program.row(count=self._most + 2)
         self._is_reversed = False
-        self._pushes, self._slacks = _pushes(world)
+        self._is_loaded = has_heavy_load(world)
+        self._pushes, self._slacks = _pushes(world, self._is_loaded)
         self._met, self._jammed = program.row(), program.row()
         self._bands = world.bands(world.solids)
         self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
@@ -258,7 +258,7 @@ class Meetings:
             (arena, None, [SKIP, jammed, sum(own in (None, arena) for own, _, _ in skipped)])
             for arena in sorted({arena for arena, _, _ in skipped if arena is not None})
         ]
-        if has_heavy_load(self._world):
+        if self._is_loaded:
             # A wall can put a body back into one that it met in no push.
             self._meet(rows.ONE, [pushing.FEEL])
 

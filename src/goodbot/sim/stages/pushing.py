@@ -95,7 +95,7 @@ def _meet_fixed(
     One that has stopped and still overlaps was shoved, and the later remedies slide it out.
     """
     is_first = shapes[1][YIELD] == 0
-    body, fixed = (a, b) if is_first else (b, a)
+    body = a if is_first else b
     own, its = shapes if is_first else shapes[::-1]
     way = where(meets, 1 if is_first else -1, 0)
     x, y = contact[1] * way, contact[2] * way
@@ -106,8 +106,6 @@ def _meet_fixed(
         body[X] -= contact[0] * x
         body[Y] -= contact[0] * y
     turn_back(body, x, y, max(own[BOUNCE], its[BOUNCE]), lever, own[WALL_SWING])
-    note_body(body, meets, its[MARK], x, y)
-    note_body(fixed, meets, own[MARK], -x, -y)
 
 
 @inline
@@ -125,12 +123,6 @@ def _make_way(a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask) ->
     share = where(meets, depth / (own + its + 1e-20), 0)
     a[X], a[Y] = a[X] - own * share * normal_x, a[Y] - own * share * normal_y
     b[X], b[Y] = b[X] + its * share * normal_x, b[Y] + its * share * normal_y
-
-
-@inline
-def _feel(a: Lanes, b: Lanes, shapes: Any, contact: Contact, meets: Mask) -> None:
-    note_body(a, meets, shapes[1][MARK], contact[1], contact[2])
-    note_body(b, meets, shapes[0][MARK], -contact[1], -contact[2])
 
 
 @inline
@@ -198,17 +190,19 @@ def _mend(lanes: Lanes, a: Lanes, b: Lanes, shapes: Any, is_near: Mask, settings
     if remedy == TAKE_BACK:
         return _take_back(a, shapes[0], meets) | _take_back(b, shapes[1], meets)
     if remedy == FEEL:
-        _feel(a, b, shapes, contact, meets)
+        pass
     elif not shapes[0][YIELD] * shapes[1][YIELD]:
         _meet_fixed(a, b, shapes, contact, meets, remedy, seconds)
     elif remedy == MAKE_WAY:
         _make_way(a, b, shapes, contact, meets)
+        return False
     elif shapes[0][RADIUS] > 0 or any_lane(meets):
         turns = 1 if remedy == LAST_PUSH else 2
         if remedy == FIRST_PUSH and shapes[0][RADIUS] > 0:
             turns = 2 * _DISC_PUSHES - 1
         collide(a, b, shapes, contact, meets, turns, seconds)
-        _feel(a, b, shapes, contact, meets)
+    note_body(a, meets, shapes[1][MARK], contact[1], contact[2])
+    note_body(b, meets, shapes[0][MARK], -contact[1], -contact[2])
     return False
 
 
