@@ -193,6 +193,14 @@ def _pushes(world: World, is_loaded: bool) -> tuple[list[int], dict[int, float]]
     return remedies, SLACKS | dict.fromkeys(remedies, SLACK_UNDER_LOAD) if is_loaded else SLACKS
 
 
+def _choose_crowd(lines: NDArray[np.float32]) -> int:
+    """Fill in the column IN_CROWD of `shapes`, and return the place of one that is."""
+    kinds = np.unique(lines[:, : shapes.IN_CROWD], axis=0, return_inverse=True)[1].ravel()
+    commonest = np.bincount(kinds, lines[:, shapes.INVERSE_MASS] > 0).argmax()
+    lines[:, shapes.IN_CROWD] = kinds == commonest
+    return int(lines[:, shapes.IN_CROWD].argmax())
+
+
 class Meetings:
     """Adds the lines, for the whole world, that find which bodies meet and part them."""
 
@@ -210,8 +218,7 @@ class Meetings:
         self._met, self._jammed = program.row(), program.row()
         self._bands = world.bands(world.solids)
         self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
-        largest = max(world.solid_groups, key=lambda g: (g.mass < math.inf, len(g.numbers)))
-        self._crowd = world.solids.index(largest.numbers[0])
+        self._crowd = _choose_crowd(world.shapes)
         if not self._is_few:
             self._ranks = program.row(count=pairs.rows_for(count))
             program.name("bodies.ranks", self._ranks, pairs.RANK_ROWS * count)

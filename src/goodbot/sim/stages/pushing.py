@@ -24,6 +24,7 @@ from goodbot.sim.rows import (
     DRIVE_X,
     EARLIER_X,
     GENOME,
+    HELD,
     KEY,
     LAST_X,
     SIN,
@@ -32,6 +33,7 @@ from goodbot.sim.rows import (
     SLIP_Y,
     STARTED,
     TOUCH_X,
+    TOUCHES,
     WALL_AHEAD,
     WALL_LEFT,
     X,
@@ -44,6 +46,7 @@ from goodbot.sim.stages.pairs import pair_at
 from goodbot.sim.stages.sensors import in_slice
 from goodbot.sim.stages.shapes import (
     BOUNCE,
+    IN_CROWD,
     MARK,
     OUTER_RADIUS,
     RADIUS,
@@ -53,7 +56,7 @@ from goodbot.sim.stages.shapes import (
     Contact,
     overlap,
 )
-from goodbot.sim.stages.slipping import note_body, nudge, turn_back, twist_at
+from goodbot.sim.stages.slipping import note_body, note_mark, nudge, turn_back, twist_at
 
 FIRST_OF_MANY, FIRST_PUSH, SECOND_PUSH, PUSH, LAST_PUSH, MAKE_WAY, TAKE_BACK, FEEL = range(8)
 """What `meet` does about an overlap, from the first remedy to the last. After a push the floor
@@ -167,7 +170,8 @@ def meet(
     # A lane's own list is in order of x. Always begun from one end, it would make crowds drift.
     ends = (to_bits(lanes[KEY]) & 1) ^ backward
     if is_shared or len(lanes) == 1:
-        _go_through(lanes, listed, settings, backward if is_shared else element(ends, 0), 0, 0, 0)
+        way = backward if is_shared else element(ends, 0)
+        _go_through(lanes, listed, settings, way, 0, False, 0)
     else:
         waiting = lane_set(is_wanted)
         _go_side_by_side(lanes, listed, settings, ends, waiting, band(lanes, spare), shapes[crowd])
@@ -215,12 +219,12 @@ def _bodies_in(lanes: Lanes, row: Row) -> Any:
 
 @inline
 def _go_through(
-    lanes: Lanes, listed: Any, settings: Any, backward: int, index: int, stops_for: float, busy: int
+    lanes: Lanes, listed: Any, settings: Any, backward: int, index: int, stops: bool, busy: int
 ) -> tuple[Row, int]:
     """Go on through a list, of which `index` pairs are done, and mend each overlap.
 
-    It stops at two bodies that may overlap and both have the mark `stops_for`, and before any of
-    the `busy` ones. Returns the row of those two or else 0, and the index to go on from.
+    If it `stops`, that is at two bodies of the crowd that may overlap. It stops before any of the
+    `busy` ones. Returns the row of those two or else 0, and the index to go on from.
     """
     pairs, slack, has_moved = listed[0], settings[2], False
     count = int(lanes[pairs, 0])
@@ -234,7 +238,7 @@ def _go_through(
         near = both[0][OUTER_RADIUS] + both[1][OUTER_RADIUS] - slack
         is_near = (lanes[row] > 0) & (dx * dx + dy * dy < near * near)
         if any_lane(is_near):
-            if stops_for and both[0][MARK] == both[1][MARK] == stops_for:
+            if stops and both[0][IN_CROWD] * both[1][IN_CROWD]:
                 return row, index
             has_moved |= _mend(lanes, a, b, both, is_near, settings)
         if has_moved and index == count:
@@ -253,7 +257,7 @@ def _go_side_by_side(
     `crowd`, until a body comes up again. Those are copied to stand-ins, and pushed there at once.
     """
     # The copying pays only for a push.
-    stops_for = crowd[MARK] if settings[1] <= LAST_PUSH else 0
+    stops = settings[1] <= LAST_PUSH
     spare[_INDEX], in_line = 0, waiting
     while waiting:
         taken, rest, spare[_ROW] = 0, waiting, 0
@@ -263,7 +267,7 @@ def _go_side_by_side(
             own, index, busy = alone(lanes, lane), int(spare[_INDEX, lane]), 0
             while taken < len(lanes):
                 backward = element(ends, lane)
-                row, index = _go_through(own, listed, settings, backward, index, stops_for, busy)
+                row, index = _go_through(own, listed, settings, backward, index, stops, busy)
                 if not row:
                     break
                 spare[_ROW, taken], spare[_LANE, taken] = row, lane
@@ -286,7 +290,11 @@ def _push_stand_ins(
     for number in range(taken):
         pair = alone(spare, number)
         own = alone(lanes, int(pair[_LANE, 0]))
-        _copy_pair(_pair_in(own, int(pair[_ROW, 0]), listed), _stand_ins(pair))
+        real = _pair_in(own, int(pair[_ROW, 0]), listed)
+        _copy_pair(real, _stand_ins(pair))
+        # The stand-ins all have one mark, and the crowd may be of several groups.
+        note_mark(real[0], pair[_MET] > 0, real[2][1][MARK])
+        note_mark(real[1], pair[_MET] > 0, real[2][0][MARK])
         own[met] = maximum(own[met], pair[_MET])
 
 
@@ -297,10 +305,12 @@ def _stand_ins(spare: Lanes) -> tuple[Lanes, Lanes]:
 
 @inline
 def _copy_pair(to: Any, source: Any) -> None:
-    """Copy the rows that a push reads or writes."""
+    """Copy the rows that a push reads or writes, but for TOUCHES."""
     for row in range(X, SIN + 1):
         to[0][row], to[1][row] = source[0][row], source[1][row]
-    for row in range(DRIVE_X, GENOME):
+    for row in range(DRIVE_X, TOUCHES):
+        to[0][row], to[1][row] = source[0][row], source[1][row]
+    for row in range(HELD, GENOME):
         to[0][row], to[1][row] = source[0][row], source[1][row]
 
 

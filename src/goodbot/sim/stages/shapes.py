@@ -42,9 +42,11 @@ from goodbot.sim.stages.maths import clamp, in_robot_frame, rotate, sign
     ALONG_STEP,
     ACROSS_STEP,
     TURN_STEP,
+    # 1 if it has the commonest shape that can be pushed, whatever its group.
+    IN_CROWD,
     # The number of its group, from FIRST_MARK.
     MARK,
-) = range(20)
+) = range(21)
 
 WALL_MARK, FIRST_MARK = 1, 2
 """A mark tells what a ray has met, or which bit of the row TOUCHES stands for it."""

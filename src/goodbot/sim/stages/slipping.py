@@ -96,10 +96,16 @@ def turn_back(
 
 
 @inline
-def note_touch(body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats, out: Row) -> None:
-    """Note that it met something of a mark, in a direction."""
+def note_mark(body: Lanes, mask: Mask, mark: float) -> None:
+    """Note that it met something of a mark."""
     bit = truncate(where(mask, 1 << np.int32(mark), 0))
     body[TOUCHES] = from_bits(to_bits(body[TOUCHES]) | bit)
+
+
+@inline
+def note_touch(body: Lanes, mask: Mask, mark: float, x: Floats, y: Floats, out: Row) -> None:
+    """The same, with its direction."""
+    note_mark(body, mask, mark)
     body[out], body[out + 1] = where(mask, x, body[out]), where(mask, y, body[out + 1])
 
 
