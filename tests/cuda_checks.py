@@ -1,5 +1,6 @@
 """Checks of the CUDA back end. Each needs a process of its own, so test_cuda.py runs this file."""
 
+import math
 import sys
 import types
 from unittest import mock
@@ -38,10 +39,11 @@ OF_BODIES = ["touching", "crate_x", "crate_y", "hand_x", "neighbor_x", "neighbor
 OF_BODIES += ["robot_spread", "robot_in_home", "crate_target_distance", "neighbor_touches_crate"]
 
 
-SORTS_FOR_SENSORS = mock.patch.multiple(
-    "goodbot.sim.lowering.lookout", SOME_TO_SEE=0, MANY_TO_SEE=24
-)
-"""Few bodies are then found by their keys, and many in strips. Hundreds would take too long."""
+def sorts_for_sensors(check):
+    """Few bodies are then found by their keys, and many by sorting. Hundreds would be too slow."""
+    limits = {"SOME_TO_SEE": 0, "MANY_TO_SEE": 24, "MANY_LOOKING": 24, "SMALL_CIRCLE": math.inf}
+    check = mock.patch.multiple("goodbot.sim.lowering.lookout", **limits)(check)
+    return mock.patch("goodbot.sim.lowering.bodies.TESTS_A_WALK", 3)(check)
 
 
 def world(robots):
@@ -59,6 +61,7 @@ def world(robots):
         arena={
             "size": [side, side],
             "target": [0, 0],
+            "lights": [{"at": [0.2, 0.2], "strength": 0.1}],
             "regions": {"home": {"circle": [0, 0, side]}},
         },
         rules={"far": {"reward": "x + neighbor_x + crate_y"}},
@@ -143,7 +146,7 @@ def agree():
         agree_in_slices(goodbot.load_task("carbot"))
 
 
-@SORTS_FOR_SENSORS
+@sorts_for_sensors
 def agree_on_bodies():
     """The same among few bodies, and among many."""
     mend_the_simulator()
@@ -175,7 +178,7 @@ def ptx():
     assert ".entry" in compile_ptx(np.zeros(1, np.int32), table, 0, 4096, 1, np.array([300]), 0)
 
 
-@SORTS_FOR_SENSORS
+@sorts_for_sensors
 def ptx_of_bodies():
     """So does that of a world, with its loops over bands."""
     for task in (world(3), world(26)):

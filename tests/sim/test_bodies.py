@@ -9,7 +9,6 @@ from worlds import BOX, DISC, at, depth, driven, poses_in, reach, room, scrum
 import goodbot
 from goodbot.sim.drivers import Driver
 from goodbot.sim.episodes import Episodes
-from goodbot.sim.program import Program
 from goodbot.sim.robots import Robots
 
 
@@ -133,7 +132,7 @@ def test_pushes_that_worlds_work_out_together_are_those_of_each_alone(body, monk
         objects={"can": {"body": DISC, "count": 3}, "post": {"body": BOX, "fixed": True}},
         arena={"size": [1.2, 1.2]},
     )
-    brain, add = goodbot.blank_brain(task), Program.add
+    brain = goodbot.blank_brain(task)
     genomes = 3 * brain.random_genomes(np.random.default_rng(0), 16)
 
     def play():
@@ -141,14 +140,10 @@ def test_pushes_that_worlds_work_out_together_are_those_of_each_alone(body, monk
             genomes, 1, 40, seed=0
         )
 
-    def add_for_a_crowd_of_posts(program, *line, **named):
-        """No two posts meet, so nothing is left to work out together."""
-        add(program, *line, **named | ({"crowd": post} if "crowd" in named else {}))
-
     together = play()
     assert together[..., 0].mean() > 4
-    post = len(task.roster) - 1
-    monkeypatch.setattr(Program, "add", add_for_a_crowd_of_posts)
+    # With nobody in the crowd, nothing is left to work out together.
+    monkeypatch.setattr("goodbot.sim.lowering.pushing._choose_crowd", lambda _: 0)
     np.testing.assert_array_equal(play(), together)
 
 

@@ -23,7 +23,7 @@ def sort_and_sweep(block, bands, ranks, out, most):
 def test_pairs_are_listed_in_order_of_x_until_the_list_is_full(count, most):
     random, bands = np.random.default_rng(count), HEIGHT * np.arange(count, dtype=np.int32)
     ranks = HEIGHT * count
-    out = ranks + pairs.rows_for(count)
+    out = ranks + pairs.RANK_ROWS * count + pairs.SPARE_ROWS
     block = new_block(WIDTH, out + most + 2)
     # On a lattice many have the same x, as along a wall, and these keep their order.
     x, y = random.integers(np.arange(1, WIDTH + 1), size=(2, count, WIDTH)) / 2

@@ -93,6 +93,12 @@ def test_a_crowd_among_objects(calls):
 
 
 @pytest.mark.slow
+def test_a_chase_in_which_the_robots_search_together(calls):
+    many = {"robot.count": 75, "others.prey.count": 25, "arena.size": [10, 10]}
+    compare(goodbot.load_task("chase", changes=many), calls, steps=30)
+
+
+@pytest.mark.slow
 def test_a_routine_of_every_kind_of_brain(calls):
     maker = Maker(3)
     task, kinds = maker.task(), [kind for kind in KINDS if kind != "tricks"]

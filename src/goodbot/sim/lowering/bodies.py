@@ -10,8 +10,9 @@ from PIL import ImageColor
 
 from goodbot import signals
 from goodbot.errors import InputError
+from goodbot.sim.lowering.ranks import add_ranks
 from goodbot.sim.program import Program
-from goodbot.sim.stages import bodies, sensors, shapes
+from goodbot.sim.stages import bodies, circles, nearest, pairs, sensors, shapes
 from goodbot.tasks.arena import Lamp, Region, Shape
 from goodbot.tasks.bodies import Object
 from goodbot.tasks.layout import Layout, edges
@@ -21,6 +22,9 @@ from goodbot.tasks.sensors import COLORS, Pixel, Sight
 
 WALL_GRAY = 0.5
 """What a camera reads of a wall, in each color."""
+TESTS_A_WALK, TESTS_A_SORT = 50, 20
+"""About how many tests for the nearest body take as long as one robot's walk to it, and as keeping
+one body in order."""
 
 
 class World:
@@ -35,9 +39,12 @@ class World:
         counts = [len(group.numbers) for group in self.solid_groups]
         lines = np.array([self._shape(group) for group in self.solid_groups], np.float32)
         self.shapes = np.repeat(lines.reshape(-1, shapes.MARK + 1), counts, axis=0)
+        self.circles = np.zeros((len(self.solids), circles.COLUMNS), np.float32)
+        """Where they are many, each robot's `Lookout` fills in its line."""
         self.can_meet = len(self.solids) > 1
         """Whether there are two solid bodies."""
         self._lists: dict[tuple[int, ...], NDArray[np.int32]] = {}
+        self._columns: list[tuple[Sequence[int], NDArray[np.int32]]] = []
 
     def shape_of(self, group: BodyGroup) -> NDArray[np.float32]:
         """The lines of `shapes` that are a group's."""
@@ -68,10 +75,14 @@ class World:
         """The first row of each of these bodies. It is filled in by `lay_out`."""
         return self._lists.setdefault(tuple(numbers), np.zeros(len(numbers), np.int32))
 
+    def put_bands(self, numbers: Sequence[int], column: NDArray[np.int32]) -> None:
+        """Have `lay_out` fill a part of another table with the same."""
+        self._columns.append((numbers, column))
+
     def lay_out(self, firsts: Sequence[int]) -> None:
         """Say where each body's band is, once every line that refers to one has been added."""
         known = np.array(firsts)
-        for numbers, bands in self._lists.items():
+        for numbers, bands in [*self._lists.items(), *self._columns]:
             bands[:] = known[list(numbers)]
 
 
@@ -79,16 +90,16 @@ class Company:
     """Adds the lines by which the robots of one group sense the other bodies of their world."""
 
     def __init__(self, program: Program, world: World, group: BodyGroup) -> None:
-        self.program, self.world, self._group, self.roster = program, world, group, world.roster
+        self.program, self.world, self.group, self.roster = program, world, group, world.roster
 
     def _bands(self, name: str) -> NDArray[np.int32]:
-        return self.world.bands(self.roster.bodies_named(name, self._group))
+        return self.world.bands(self.roster.bodies_named(name, self.group))
 
     def looks(self, sensor: Sight | Pixel) -> list[float]:
         """What a sensor reads of each mark: of nothing, of a wall, and then of each group."""
         groups = self.roster.groups
         if isinstance(sensor, Sight):
-            wanted = [each.name for each in self.roster.groups_named(sensor.of, self._group)]
+            wanted = [each.name for each in self.roster.groups_named(sensor.of, self.group)]
             return [0, 0, *(group.name in wanted for group in groups)]
         colors = [ImageColor.getrgb(group.color) for group in groups]
         return [0, WALL_GRAY, *(color[COLORS.index(sensor.channel)] / 255 for color in colors)]
@@ -104,8 +115,42 @@ class Company:
         rows = f"nearest {name}"
         if rows not in self.program.rows:
             out = self.program.row(rows, bodies.NEAREST_ROWS)
-            self.program.add("sense", bodies.find_nearest, out, self._bands(name))
+            numbers = self.roster.bodies_named(name, self.group)
+            is_walked = self._walk(out, numbers)
+            self.program.add("sense", bodies.find_nearest, out, self._bands(name), is_walked)
         return self.program.rows[rows]
+
+    def _walk(self, out: int, sought: Sequence[int]) -> bool:
+        """If it pays, add a line that finds the nearest for all this program's bands at once."""
+        scored, own = self.program.beside, self.group.numbers
+        # Among those sought, a robot has to know its own rank so as to pass over it.
+        seekers = sought if own[0] in sought else own
+        tests = TESTS_A_WALK * len(seekers) + TESTS_A_SORT * len(sought)
+        if not scored or len(own) * len(sought) <= tests:
+            return False
+        scored.add(
+            "sense",
+            nearest.walk_to_nearest,
+            out=out,
+            # The scored robot has a program of its own.
+            readers=self.world.bands([number for number in own if number]),
+            own_row=self._sorted(scored, seekers),
+            seekers=len(seekers),
+            rank_row=self._sorted(scored, sought),
+            sought=len(sought),
+            spare_row=scored.row(count=nearest.rows_for(len(seekers), len(sought))),
+        )
+        return True
+
+    def _sorted(self, scored: Program, numbers: Sequence[int]) -> int:
+        """The ranks of some whole groups, which are sorted before the other robots sense."""
+        groups = [group.name for group in self.roster.groups if group.numbers[0] in numbers]
+        name = f"bodies.ranks of {', '.join(groups)}"
+        if name not in scored.rows:
+            unsorted = add_ranks(scored, name, len(numbers))
+            self.world.put_bands(numbers, unsorted.view(np.int32)[:, nearest.RANK_BAND])
+            scored.add("sense", pairs.sort_bodies, scored.rows[name], self.world.bands(numbers))
+        return scored.rows[name]
 
     def lower_signals(self, layouts: Sequence[Layout], needed: set[str]) -> None:
         """Add the lines for the signals about bodies that are `needed`."""
@@ -128,13 +173,13 @@ class Company:
 
     def _half_tracks(self, name: str, region: Region) -> list[float]:
         groups = list(self.roster.labels.values())
-        numbers = self.roster.bodies_named(name, self._group)
+        numbers = self.roster.bodies_named(name, self.group)
         return [half_track(groups[number].model, region) for number in numbers]
 
     def _marks(self, name: str) -> int:
         if name == WALL:
             return 1 << shapes.WALL_MARK
-        groups = self.roster.groups_named(name, self._group)
+        groups = self.roster.groups_named(name, self.group)
         return sum(1 << self.world.mark(group) for group in groups)
 
     def _lower_nearest(self, name: str, signal: BodySignal, layouts: Sequence[Layout]) -> None:

@@ -14,12 +14,12 @@ from goodbot.sim.kernel import SKIP
 from goodbot.sim.lowering.bodies import World
 from goodbot.sim.lowering.loads import grip_of, has_heavy_load, parts_under_load
 from goodbot.sim.lowering.motion import MAX_PARTS, Move, add_noise, add_part, end_move, parts_for
+from goodbot.sim.lowering.ranks import ranks_of_solids
 from goodbot.sim.lowering.variation import drawn
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Line, Program
 from goodbot.sim.stages import (
     arithmetic,
-    motion,
     pairs,
     pushing,
     scraping,
@@ -220,11 +220,7 @@ class Meetings:
         self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
         self._crowd = _choose_crowd(world.shapes)
         if not self._is_few:
-            self._ranks = program.row(count=pairs.rows_for(count))
-            program.name("bodies.ranks", self._ranks, pairs.RANK_ROWS * count)
-            zeros, radii = np.zeros(count), world.shapes[:, shapes.OUTER_RADIUS]
-            ranks = np.column_stack([zeros, zeros, np.arange(count), radii]).reshape(1, -1)
-            program.add("place", motion.draw_from, self._ranks, ranks, 0)
+            self._ranks = ranks_of_solids(program, world.shapes)
 
     def _room_for_pairs(self) -> int:
         """A pair counts for its larger body or its smaller: the smaller has few such neighbors."""

@@ -62,7 +62,7 @@ def lower_sensors(
     compasses = [name for name, toward in aims.items() if not toward]
     need_target = sorted(needed & {*compasses, "target_distance", "target_bearing"})
     read = [sensor for name, sensor in robot.readings.items() if name in needed]
-    lookout = Lookout(company, read, rounding=max(walls.rounding for walls in arenas))
+    lookout = Lookout(company, read, arenas)
     by_period = defaultdict(list)
     for name, sensor in robot.sensors.items():
         if not isinstance(sensor, Bumper) and not needed.isdisjoint(robot.readings_of(name)):

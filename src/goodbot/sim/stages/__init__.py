@@ -3,6 +3,7 @@
 from goodbot.sim.stages import (  # noqa: F401
     arithmetic,
     bodies,
+    circles,
     collisions,
     cones,
     control,
@@ -11,7 +12,7 @@ from goodbot.sim.stages import (  # noqa: F401
     functions,
     keys,
     motion,
-    neighbors,
+    nearest,
     network,
     pairs,
     pushing,

@@ -125,9 +125,11 @@ def _of_nearest(lanes: Lanes, origin: Origin, bands: Rows, row: Row) -> tuple[Fl
 
 
 @world_stage
-def find_nearest(lanes: Lanes, origin: Origin, out: Row, bands: Rows) -> None:
-    """Where the nearest of some bodies is."""
-    x, y = lanes[out], lanes[out + 1] = _of_nearest(lanes, origin, bands, X)
+def find_nearest(lanes: Lanes, origin: Origin, out: Row, bands: Rows, is_walked: int) -> None:
+    """Where the nearest of some bodies is. `nearest.walk_to_nearest` may have found it already."""
+    x, y = lanes[out], lanes[out + 1]
+    if not is_walked or any_lane(x == math.inf):
+        x, y = lanes[out], lanes[out + 1] = _of_nearest(lanes, origin, bands, X)
     lanes[out + SEEN], lanes[out + SEEN + 1], lanes[out + SEEN + 2] = sighting(lanes, x, y)
 
 

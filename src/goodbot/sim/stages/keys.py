@@ -36,7 +36,7 @@ _TICKS = 32000
 """Along the box's longer side, and in a unit vector. With a sign, they fit in half a word."""
 _ROUNDING = 2
 """The most ticks by which a body seems to move when its key and a direction are rounded."""
-_SET = 64
+SET = 64
 """Bits in a plain number."""
 
 _LEFT, _BOTTOM, _TICKS_A_METER, BOX_WIDTH, BOX_HEIGHT, KEYS = range(6)
@@ -91,6 +91,20 @@ def write_keys(lanes: Lanes, out: Row, bands: Rows) -> None:
 
 
 @inline
+def key_near(keys: Lanes, x: Floats, y: Floats) -> Integers:
+    """The key of a point, or else of one at the box's edge, which is no farther from any body."""
+    x, y = _in_ticks(keys, x, y)
+    return _pair(clamp(x, 0, _TICKS), clamp(y, 0, _TICKS))
+
+
+@inline
+def nearness(keys: Lanes, meters: Floats) -> Floats:
+    """The ticks within which the difference of two keys is, for points within so many meters."""
+    # Besides their rounding, the lower half may borrow one from the upper.
+    return meters * keys[_TICKS_A_METER] + (_ROUNDING + 1)
+
+
+@inline
 def ray_in_ticks(lanes: Lanes, keys: Lanes, near: float) -> Ray:
     """The ray that has been aimed, for finding the centers within `near` meters of it."""
     (x, y), scale = _in_ticks(keys, lanes[RAY_X], lanes[RAY_Y]), keys[_TICKS_A_METER]
@@ -132,7 +146,7 @@ def passes(keys: Integers, test: Test) -> Mask:
 
 def rows_for(bodies: int) -> int:
     """How many rows `write_keys` and `list_near_line` take."""
-    return KEYS + 2 * (bodies + _SET)
+    return KEYS + 2 * (bodies + SET)
 
 
 @world_stage
@@ -147,17 +161,17 @@ def list_near_line(
     ray = ray_in_ticks(lanes, keys, near)
     beside, ends = near_line(ray), between_ends(ray)
     # For each key, the lanes whose line it is near. Those past the last key are not used.
-    sets = words(keys, KEYS + count + _SET)
+    sets = words(keys, KEYS + count + SET)
     for place in range(0, count, 4):
         sets[place] = _lanes_passed(keys, place, beside)
         sets[place + 1] = _lanes_passed(keys, place + 1, beside)
         sets[place + 2] = _lanes_passed(keys, place + 2, beside)
         sets[place + 3] = _lanes_passed(keys, place + 3, beside)
-    for first in range(0, count, _SET):
+    for first in range(0, count, SET):
         found = 0
-        for onward in range(0, _SET, len(lanes)):
+        for onward in range(0, SET, len(lanes)):
             found |= lane_set(take(lanes, sets, first + onward) != 0) << onward
-        if count - first < _SET:
+        if count - first < SET:
             found &= (1 << count - first) - 1
         while found:
             place, found = first + first_lane(found), found & found - 1

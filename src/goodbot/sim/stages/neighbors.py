@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from goodbot.sim.lanes import Lanes, any_lane, words
-from goodbot.sim.rows import X, Y
-from goodbot.sim.stage import Origin, Row, Rows, Table, inline, world_stage
-from goodbot.sim.stages.shapes import OUTER_RADIUS
+from goodbot.sim.lanes import Lanes, words
+from goodbot.sim.stage import Row, Rows, inline
 
 LIST_ROWS = 16
 """A power of two, so that a list that is too long wraps round."""
@@ -42,17 +40,3 @@ def append(lanes: Lanes, out: Row, end: int, place: int, is_wanted: bool) -> int
 def close(lanes: Lanes, out: Row, end: int) -> None:
     """Finish a list. An end of 0 gives up on it."""
     words(lanes, out)[0] = end if end < LIST_ROWS * len(lanes) else 0
-
-
-@world_stage
-def list_around(
-    lanes: Lanes, origin: Origin, out: Row, bands: Rows, shapes: Table, reach: float
-) -> None:
-    """List the other bodies that are within reach of the robot's center, by testing every one."""
-    end, x, y = 1, lanes[X], lanes[Y]
-    for place in range(len(bands)):
-        first, near = origin + bands[place], reach + shapes[place, OUTER_RADIUS]
-        dx, dy = lanes[first + X] - x, lanes[first + Y] - y
-        if any_lane(dx * dx + dy * dy < near * near):
-            end = append(lanes, out, end, place, first != 0)
-    close(lanes, out, end)

@@ -31,11 +31,10 @@ from goodbot.sim.stages.shapes import OUTER_RADIUS
 _BITS = 11
 """Those of a body's place in `shapes`. Two of these fit in a float exactly."""
 
-_X, _Y, _PLACE, _RADIUS = range(4)
-RANK_ROWS = 4
-"""`sweep_pairs` keeps these rows for each body, in order of x."""
-_SPARE_ROWS = 5 * RANK_ROWS
-"""It reads past the last of them, where it puts bodies that are infinitely far."""
+RANK_X, RANK_Y, RANK_PLACE, RANK_RADIUS, RANK_ROWS = range(5)
+"""`sort_bodies` keeps these rows for each body, in order of x."""
+SPARE_ROWS = 5 * RANK_ROWS
+"""`sweep_pairs` reads past the last of them, where it puts bodies that are infinitely far."""
 
 Rank = tuple[Floats, Floats, Floats, Floats]
 
@@ -71,18 +70,18 @@ def list_pairs(lanes: Lanes, out: Row, bands: Rows, shapes: Table, margin: float
 
 @inline
 def _rank(lanes: Lanes, first: Row) -> Rank:
-    return lanes[first + _X], lanes[first + _Y], lanes[first + _PLACE], lanes[first + _RADIUS]
+    return lanes[first], lanes[first + 1], lanes[first + 2], lanes[first + 3]
 
 
 @inline
 def _set_rank(lanes: Lanes, first: Row, rank: Rank) -> None:
-    lanes[first + _X], lanes[first + _Y], lanes[first + _PLACE], lanes[first + _RADIUS] = rank
+    lanes[first], lanes[first + 1], lanes[first + 2], lanes[first + 3] = rank
 
 
 @inline
 def _either(mask: Mask, a: Rank, b: Rank) -> Rank:
-    x, y = where(mask, a[_X], b[_X]), where(mask, a[_Y], b[_Y])
-    return x, y, where(mask, a[_PLACE], b[_PLACE]), where(mask, a[_RADIUS], b[_RADIUS])
+    x, y = where(mask, a[0], b[0]), where(mask, a[1], b[1])
+    return x, y, where(mask, a[2], b[2]), where(mask, a[3], b[3])
 
 
 @world_stage
@@ -93,16 +92,16 @@ def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
     """
     end = ranks + RANK_ROWS * len(bands)
     for row in range(ranks, end, RANK_ROWS):
-        places = truncate(lanes[row + _PLACE])
+        places = truncate(lanes[row + RANK_PLACE])
         # Three gathers would take longer.
         for lane in range(len(lanes)):
             body = band(alone(lanes, lane), bands[np.uint32(element(places, lane))])
-            lanes[row + _X, lane], lanes[row + _Y, lane] = body[X, 0], body[Y, 0]
+            lanes[row + RANK_X, lane], lanes[row + RANK_Y, lane] = body[X, 0], body[Y, 0]
     while end > ranks:
         rising, last_swap = _rank(lanes, ranks), ranks
         for row in range(ranks + RANK_ROWS, end, RANK_ROWS):
             other = _rank(lanes, row)
-            swaps = rising[_X] > other[_X]
+            swaps = rising[RANK_X] > other[RANK_X]
             _set_rank(lanes, row - RANK_ROWS, _either(swaps, other, rising))
             rising = _either(swaps, rising, other)
             last_swap = row if any_lane(swaps) else last_swap
@@ -112,13 +111,8 @@ def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
 
 @inline
 def _near_set(a: Rank, b: Rank, reach: Floats) -> int:
-    dx, dy, near = b[_X] - a[_X], b[_Y] - a[_Y], reach + b[_RADIUS]
+    dx, dy, near = b[RANK_X] - a[RANK_X], b[RANK_Y] - a[RANK_Y], reach + b[RANK_RADIUS]
     return lane_set(dx * dx + dy * dy < near * near)
-
-
-def rows_for(bodies: int) -> int:
-    """How many rows `sweep_pairs` takes, from its `ranks` on."""
-    return RANK_ROWS * bodies + _SPARE_ROWS
 
 
 @world_stage
@@ -128,11 +122,11 @@ def sweep_pairs(
     """Sweep and prune: test each body against the next ranks, while any lane's is near in x."""
     end, width = ranks + RANK_ROWS * count, len(lanes)
     lanes[out] = 0
-    for row in range(end, end + _SPARE_ROWS):
+    for row in range(end, end + SPARE_ROWS):
         lanes[row] = math.inf
     for row in range(ranks, end, RANK_ROWS):
         a = _rank(lanes, row)
-        reach, after = a[_RADIUS] + margin, row + RANK_ROWS
+        reach, after = a[RANK_RADIUS] + margin, row + RANK_ROWS
         while True:
             # Four at a time, since the branches cost more than the tests.
             near = _near_set(a, _rank(lanes, after), reach)
@@ -142,9 +136,9 @@ def sweep_pairs(
             while near:
                 (onward, lane), near = divmod(first_lane(near), width), near & near - 1
                 own = alone(lanes, lane)
-                one, other = own[row + _PLACE], own[after + onward * RANK_ROWS + _PLACE]
+                one, other = own[row + RANK_PLACE], own[after + onward * RANK_ROWS + RANK_PLACE]
                 own[out + 1 + int(own[out, 0])] = _pair(maximum(one, other), minimum(one, other))
                 own[out] = minimum(own[out] + 1, most)
             after += 4 * RANK_ROWS
-            if not any_lane(lanes[after + _X] - a[_X] < reach + widest):
+            if not any_lane(lanes[after + RANK_X] - a[RANK_X] < reach + widest):
                 break

@@ -15,6 +15,7 @@ from goodbot.sim.lanes import (
     minimum,
     spread,
     sqrt,
+    to_bits,
     where,
 )
 from goodbot.sim.rows import RAY_COS, RAY_LENGTH, RAY_SIN, RAY_X, RAY_Y, X, Y
@@ -43,17 +44,24 @@ def _ray_in_frame(lanes: Lanes, box: Lanes) -> tuple[Floats, Floats, Floats, Flo
 
 @world_stage
 def cast_at_bodies(
-    lanes: Lanes, origin: Origin, mark: Row, neighbors: Row, bands: Rows, shapes: Table
+    lanes: Lanes,
+    origin: Origin,
+    mark: Row,
+    neighbors: Row,
+    is_jumbled: int,
+    bands: Rows,
+    shapes: Table,
 ) -> None:
     """Shorten the ray to the first body, and leave that body's mark, or else 0.
 
-    Bodies do not overlap, so it is the one whose stretch of the ray has the nearest middle.
+    Bodies do not overlap, so it is the one whose stretch of the ray has the nearest middle. A tie
+    goes to the earlier place, which takes more work if the list `is_jumbled`.
     """
     cos, sin = lanes[RAY_COS], lanes[RAY_SIN]
     behind = -lanes[RAY_X] * cos - lanes[RAY_Y] * sin
     right = lanes[RAY_X] * sin - lanes[RAY_Y] * cos
     nearest, half_squared, seen = spread(lanes, math.inf), spread(lanes, 0), spread(lanes, 0)
-    count, is_listed = count_of(lanes, neighbors, bands)
+    (count, is_listed), its_place = count_of(lanes, neighbors, bands), to_bits(seen)
     for index in range(count):
         place = place_of(lanes, neighbors, index, is_listed)
         if origin + bands[place]:
@@ -67,7 +75,11 @@ def cast_at_bodies(
             # The stretch has to end ahead of the origin, which may be inside the body.
             back = minimum(middle, 0)
             middle = where(back * back < squared, middle, math.inf)
-            is_nearer, nearest = middle < nearest, minimum(middle, nearest)
+            is_nearer = middle < nearest
+            if is_jumbled:
+                is_nearer |= (middle == nearest) & (its_place > place)
+                its_place = where(is_nearer, place, its_place)
+            nearest = minimum(middle, nearest)
             half_squared = where(is_nearer, squared, half_squared)
             seen = where(is_nearer, shapes[place, MARK], seen)
     length = nearest - sqrt(half_squared)
