@@ -5,8 +5,12 @@ import shutil
 import pytest
 
 import goodbot
+from goodbot.cli.calibrate import calibrate
+from goodbot.cli.export import export
 from goodbot.cli.play import play
+from goodbot.cli.show import show
 from goodbot.cli.teach import resume_lesson, teach
+from goodbot.cli.training import resume
 from goodbot.errors import InputError
 from goodbot.web import server
 
@@ -46,6 +50,22 @@ def test_any_kept_brain_plays_in_the_task_of_its_folder(served, kept):
 def test_teaching_a_lesson_s_folder_says_that_it_starts_afresh(kept):
     with pytest.warns(UserWarning, match="add --from a"):
         teach("a", learner="rank-ga")
+
+
+@pytest.mark.filterwarnings("error::goodbot.errors.InputWarning")
+def test_a_calibration_s_folder_is_a_task_and_no_run(served, tmp_path, capsys):
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("name,seconds,distance\nforward_straight,2,0.5\n")
+    calibrate("carbot", sheet=sheet, out=(measured := tmp_path / "measured"))
+    teach("measured", learner="rank-ga")
+    play("measured")
+    assert [lesson.task.robot.drive.speed for lesson in served] == pytest.approx([0.25] * 2)
+    show("measured", as_json=True)
+    assert '"width"' in capsys.readouterr().out
+    with pytest.raises(InputError, match="calibrated task, with no brain"):
+        export(measured, "c", tmp_path / "code")
+    with pytest.raises(InputError, match="folder of a calibration; only a training"):
+        resume(measured)
 
 
 @pytest.mark.parametrize(

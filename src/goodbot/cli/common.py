@@ -111,6 +111,8 @@ def task_of_brain(
     from goodbot.runs.folder import RunFolder
     from goodbot.tasks.loading import as_task
 
+    if is_calibration(source):
+        raise InputError(f"{source}: this is a calibrated task, with no brain; train or teach it")
     if other := other_task(task, condition, changes):
         return other
     if is_brain_file(source) and not is_run(folder_of(source)):
@@ -154,8 +156,16 @@ def summary_file(source: Path) -> Path | None:
 
 
 def is_run(source: str | Path) -> bool:
-    """Whether this is a run folder."""
-    return (Path(source) / "run.json").is_file()
+    """Whether this is a run folder. That of a calibration counts as a task."""
+    return (Path(source) / "run.json").is_file() and not is_calibration(source)
+
+
+def is_calibration(source: str | Path) -> bool:
+    """Whether this is a folder that `calibrate` wrote."""
+    from goodbot.files import read_json
+
+    file = Path(source) / "run.json"
+    return file.is_file() and read_json(file).get("kind") == "calibration"
 
 
 def print_json(content: dict[str, Any]) -> None:

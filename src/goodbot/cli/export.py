@@ -34,7 +34,7 @@ def export(
     from goodbot.hardware.export.sizes import room_on
 
     _require_found(source)
-    brain, loaded = load_brain(source), task_on_robot(source, task)
+    loaded, brain = task_on_robot(source, task), load_brain(source)
     result = export(loaded, brain, to, out, board)
     _warn_of_untaught(source)
     if as_json:

@@ -8,7 +8,14 @@ from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
-from goodbot.cli.common import Condition, Json, TaskSettings, is_brain_file, print_json
+from goodbot.cli.common import (
+    Condition,
+    Json,
+    TaskSettings,
+    is_brain_file,
+    is_calibration,
+    print_json,
+)
 from goodbot.errors import InputError, unknown, warn
 
 KINDS = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -47,7 +54,7 @@ def show(
 
     if is_brain_file(source):
         raise InputError(f"{source}: a brain's file has no arena to draw; give its run folder")
-    is_run = Path(source).is_dir()
+    is_run = Path(source).is_dir() and not is_calibration(source)
     if is_run and source in built_in():
         is_run = False
         warn(f"{source}: this is the built-in task; for the folder of that name, write ./{source}")

@@ -35,7 +35,7 @@ from goodbot.cli.reproduce import resume_study
 from goodbot.cli.serving import Host, NoBrowser, Port
 from goodbot.cli.sweep import resume_sweep
 from goodbot.cli.teach import Serial, resume_lesson
-from goodbot.errors import InputError, unknown, warn
+from goodbot.errors import InputError, warn
 
 if TYPE_CHECKING:
     from goodbot.analysis.figures import Evaluation
@@ -104,7 +104,10 @@ def resume(
     }
     kind = str(RunFolder(folder).details().get("kind"))
     if kind not in resumers:
-        raise InputError(f"{folder / 'run.json'}: {unknown('kind of run', kind, resumers)}")
+        raise InputError(
+            f"{folder}: this is the folder of a {kind:.60}; only a training, a lesson, a study or a"
+            " sweep can be resumed"
+        )
     options = {"learner": learner, "reward": reward, "threads": threads, "scheduler": scheduler}
     page = {"serial": serial, "host": host, "port": port, "no_browser": no_browser}
     given, (carry_on, taken) = options | page, resumers[kind]
