@@ -181,6 +181,11 @@ def test_every_function_of_a_driver_compiles(tmp_path):
     assert [outputs[pin] for pin in ("8", "12", "14")] == pytest.approx([0.5, 1, 0.075], abs=1e-3)
 
 
+def test_a_kit_that_is_given_as_a_task_says_how_to_make_one():
+    with pytest.raises(InputError, match=r"`goodbot new NAME --robot kits/bug\.toml`"):
+        load_task("kits/bug.toml")
+
+
 def test_a_makers_library_is_for_python_only():
     driver = {
         "setup": "from bugs import Bug\nbug = Bug(unit='mm')",
@@ -238,7 +243,7 @@ def test_only_what_was_checked_gets_into_a_program():
         ("keys.side =", "setup = 'from a import *'\nkeys.side =", "cannot be the name"),
         ("drivers.bug]", "drivers.servo]", "this kind is built in"),
         ('"microbit"', '"pico"', "give its pins"),
-        ("[wiring]", "[arena]\n[wiring]", "a kit has only"),
+        ("[wiring]", "[arena]\n[rules]\n[wiring]", "a kit has only .* 'arena', 'rules'"),
         ("[robot]", '[robot]\npreset = "bug.toml"', "only from a built-in preset"),
         ('"9 cm"', '"9 cubits"', "robot.drive.track"),
     ],

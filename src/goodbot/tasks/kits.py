@@ -15,6 +15,11 @@ def is_kit_file(name: object) -> bool:
     return isinstance(name, str | Path) and str(name).lower().endswith(".toml")
 
 
+def looks_like_kit(content: dict[str, Any]) -> bool:
+    """Whether a file has a robot and its wiring, and nothing that only a task has."""
+    return {"robot", "wiring"} <= content.keys() <= {*_TABLES}
+
+
 def find_kit(name: str, folder: Path, source: object) -> Path:
     """The file of a preset's name, or of a path from `folder`."""
     if is_kit_file(name):
@@ -29,9 +34,9 @@ def find_kit(name: str, folder: Path, source: object) -> Path:
 def read_kit(path: Path) -> dict[str, Any]:
     """The content of a kit's file."""
     content = read_toml(path)
-    for key in sorted(content.keys() - {*_TABLES}):
+    if others := ", ".join(map(repr, sorted(content.keys() - {*_TABLES}))):
         raise InputError(
-            f"{path}: a kit has only [robot], [wiring] and [episode]; take out {key!r:.60}"
+            f"{path}: a kit has only [robot], [wiring] and [episode]; take out {others:.200}"
         )
     if not isinstance(content.get("robot"), dict):
         raise InputError(f"{path}: a kit needs a [robot]")

@@ -9,7 +9,7 @@ from typing import Any
 from goodbot.errors import InputError, unknown, warn
 from goodbot.files import FORMAT, check_format
 from goodbot.tasks.changes import build
-from goodbot.tasks.kits import PRESETS
+from goodbot.tasks.kits import PRESETS, looks_like_kit
 from goodbot.tasks.paths import rename_files
 from goodbot.tasks.slips import likely_slips
 from goodbot.tasks.task import Task
@@ -57,7 +57,13 @@ def load_task(
     {"brain.hidden": 8}.
     """
     path = find_task(source)
-    content = {"name": path.stem[:100], **upgraded(read_toml(path), path)}
+    given = upgraded(read_toml(path), path)
+    if looks_like_kit(given) and not changes:
+        raise InputError(
+            f"{source}: the key 'arena' is missing; if this is a kit, make a task for it with"
+            f" `goodbot new NAME --robot {source}`"
+        )
+    content = {"name": path.stem[:100], **given}
     check_format({"format": FORMAT, **content}, source)
     task = build_task(content, source, path.parent.resolve(), changes or {}, condition)
     for slip in likely_slips(task):
