@@ -238,8 +238,11 @@ def test_a_slanted_photo_from_a_tablet(edit):
 
 def test_a_smaller_room_loses_nothing_and_limits_are_explained(edit):
     student = edit(rooms.ready_made()["two-rooms"])
-    student.type_size(1.2, 9)
+    before = student.save()
+    student.type_size(0.012, 9)
     expect(student.message).to_have_text("A side can be from 30 to 500 cm long.")
+    assert student.save() == before
+    student.type_size(1.2, 5)
     room = student.save()
     assert (room.size, room.lamps, len(room.walls)) == ((1.2, 5), [(1, 0.75)], 2)
     student.press("Lamp")

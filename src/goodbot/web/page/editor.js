@@ -173,7 +173,8 @@ class Editor {
 
   #resize() {
     const typed = this.#form.sides.map((side, axis) => toMillimeter(side.valueAsNumber / 100) || this.#room.size[axis]);
-    const size = typed.map((side) => clamp(side, ...SIDES));
+    // A slip, such as meters for centimeters, must not squeeze the drawing.
+    const size = typed.map((side, axis) => (side === clamp(side, ...SIDES) ? side : this.#room.size[axis]));
     this.#change(resized(this.#room, size), this.#marking ? MARKING_HELP : `The room is ${size.map(centimeters).join(" by ")} cm.`);
     if (!same(size, typed)) this.#tell(`A side can be from ${SIDES.map(centimeters).join(" to ")} cm long.`, true);
   }
