@@ -184,7 +184,7 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         name("go to bed")  # Its letters are no presses.
         expect_cued("go to bed")
         page.keyboard.press("t")
-        name("Go to bed")
+        name("Go to  bed")
         expect(window).to_contain_text("is taken")
         page.fill("#name", "")
         name(MARKUP)

@@ -83,7 +83,8 @@ export class Tricks {
     byId("chain-choice").hidden = !chain;
     byId("naming-form").onsubmit = async (event) => {
       event.preventDefault();
-      const name = byId("name").value.trim();
+      // The page shows two spaces as one, so such names would look alike.
+      const name = byId("name").value.trim().replace(/\s+/g, " ");
       if (!name) onError("Give it a name.");
       else if (chain && !this.#chain.length) onError("Choose at least one trick.");
       else if (await this.#link.send(...command(name), { onError })) byId("naming").close();
