@@ -142,6 +142,11 @@ async def test_a_photo_becomes_a_track_that_is_trained_on_raced_and_handed_in(ru
         assert first["poses"][-1][:2] == pytest.approx(first["poses"][0][:2], abs=0.08)
         assert len(first["poses"]) * first["period"] == pytest.approx(first["seconds"], abs=0.3)
 
+        (run.folder / "kits" / "our robot.toml").unlink()
+        number = await teacher.post("contests", job="line", room="ready-oval")
+        [out] = (await teacher.get(f"contests/{number}.json"))["out"]
+        assert "no longer has this robot" in out["result"]
+
         archive = zipfile.ZipFile(io.BytesIO(await teacher.get("class.zip")))
         archive.extractall(tmp_path)
         assert not [name for name in archive.namelist() if ".." in name or "class.json" in name]

@@ -24,6 +24,8 @@ JOBS = {
 }
 PLAYGROUND_ROBOT = "playground"
 """The robot of the built-in task of this name. It has every kind of sensor, and no real twin."""
+NO_SUCH_ROBOT = "The class no longer has this robot. Choose one of the robots in the list."
+"""A teacher can take away a kit that brains were made for."""
 RANGEFINDERS = ("range", "lidar")
 FLOOR_SENSORS = ("floor", "color")
 BOUT_SECONDS = 10
@@ -44,7 +46,7 @@ def write_task(room: Room, *, robot: str | Path, job: str, folder: Path, photos:
         raise InputError("Choose one of the jobs in the list.")
     kits = [robot.resolve()] if isinstance(robot, Path) else []
     if not kits and robot not in (PLAYGROUND_ROBOT, *built_in(PRESETS)):
-        raise InputError("Choose one of the robots in the list.")
+        raise InputError(NO_SUCH_ROBOT)
     name, robot = f"{Path(robot).stem}-{job}", str(kits[0] if kits else robot)
     if job == "sumo":
         draft = _sumo(robot)

@@ -42,7 +42,7 @@ class Shelf:
     def robot(self, name: str) -> str | Path:
         """One of `robots`."""
         if not (robot := self.robots().get(name)):
-            raise InputError("Choose one of the robots in the list.")
+            raise InputError(rooms.NO_SUCH_ROBOT)
         return robot
 
     def listing(self) -> list[dict[str, Any]]:
