@@ -35,3 +35,8 @@ def test_a_busy_port_on_windows_is_explained(monkeypatch):
     monkeypatch.setattr(serial, "serial_for_url", refuse)
     with pytest.raises(BodyFault, match=r"COM4: .* close any serial monitor"):
         open_port("COM4")
+
+
+def test_a_port_that_is_not_there_is_explained(tmp_path):
+    with pytest.raises(BodyFault, match="ttyACM0: cannot open the port: there is none of this"):
+        open_port(str(tmp_path / "ttyACM0"))

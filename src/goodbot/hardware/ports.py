@@ -37,7 +37,9 @@ def open_port(port: str) -> serial.Serial:
     except (OSError, ValueError, TypeError, NotImplementedError) as error:
         # On Windows there is no errno, and a port that is in use is "denied".
         code = errno.EBUSY if "PermissionError(" in str(error) else getattr(error, "errno", 0)
-        advice = _ADVICE.get(code) or f"{error}; {_choices()}"
+        is_absent = code == errno.ENOENT or "FileNotFoundError(" in str(error)
+        cause = "there is none of this name" if is_absent else error
+        advice = _ADVICE.get(code) or f"{cause}; {_choices()}"
         raise BodyFault(f"{port}: cannot open the port: {advice}") from None
 
 
