@@ -233,6 +233,7 @@ def test_only_what_was_checked_gets_into_a_program():
         ('"bug-floor", reg', '"bug-flor", reg', "did you mean 'bug-floor'"),
         ('"bug-floor", reg', '"bug", reg', "unknown kind 'bug'"),
         ('kind = "bug-floor", ', "", "'kind' is missing"),
+        ('gives = "level"', 'gives = "level"\ndefaults.registr = 1', "defaults: .*'register'"),
         ("keys.side =", 'extends = "bug"\nkeys.side =', "in a circle"),
         ("keys.side =", 'extends = "bugs"\nkeys.side =', "unknown driver 'bugs'"),
         (

@@ -182,3 +182,20 @@ def test_makecode_cannot_pulse_four_pins_of_a_microbit_v1(kit):
     task = kit("cutebot", **{"wiring.motors": motors})
     assert targets_for(task)[0].name == "makecode"
     assert targets_for(task.changed({"wiring.board": "microbit-v1"}))[0].name == "micropython"
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("left_motor.reverse", "did you mean 'reversed'.* side"),
+        ("left.reversed", "left: the key 'kind' is missing; .* one of left_motor, right_motor"),
+    ],
+)
+def test_a_slip_in_reversing_a_kits_motor_is_explained(key, message, kit):
+    with pytest.raises(InputError, match=message):
+        kit("cutebot", **{f"wiring.motors.{key}": True})
+
+
+def test_wiring_under_a_misspelled_name_is_pointed_out(kit):
+    with pytest.warns(UserWarning, match="floor_lft is for no sensor.* 'floor_left'"):
+        kit("arduino", **{"wiring.sensors.floor_lft": {"kind": "analog", "pin": "A3"}})

@@ -147,8 +147,8 @@ def values_of(drivers: Sequence[Driver], given: Mapping[str, Any]) -> dict[str, 
     keys = {key: sort for driver in drivers for key, sort in driver.keys.items()}
     defaults = {key: value for driver in drivers for key, value in driver.defaults.items()}
     given = defaults | {key: value for key, value in given.items() if value is not None}
-    for key in sorted(given.keys() - keys.keys()):
-        raise ValueError(unknown("key", key, keys))
+    for key in sorted(defaults.keys() - keys.keys()):
+        raise ValueError(f"defaults: {unknown('key', key, keys)}")
     values = {}
     for key, sort in keys.items():
         if key not in given:

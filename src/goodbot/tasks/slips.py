@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from goodbot.errors import near_miss
 from goodbot.tasks.arena import MAP_KEYS
 from goodbot.tasks.layout import outline
 from goodbot.tasks.task import Task
@@ -23,6 +24,7 @@ def likely_slips(task: Task) -> Iterator[str]:
     yield from _too_heavy(task)
     yield from _regions_outside(task)
     yield from _misplaced_colors(task)
+    yield from _misspelled_wires(task)
 
 
 def _too_heavy(task: Task) -> Iterator[str]:
@@ -55,3 +57,11 @@ def _misplaced_colors(task: Task) -> Iterator[str]:
         robot, expected = group.as_robot, (group.color, task.robot.color)
         if "color" in robot.model_fields_set and robot.color not in expected:
             yield f"{group.key}.robot.color has no effect; give it as {group.key}.color"
+
+
+def _misspelled_wires(task: Task) -> Iterator[str]:
+    """Spare wiring is allowed, so one with a slip in its name would leave the preset's in force."""
+    sensors = task.robot.readings
+    for name in task.wiring.sensors if task.wiring else ():
+        if name not in sensors and (meant := near_miss(name, sensors)):
+            yield f"wiring.sensors.{name} is for no sensor of the robot; did you mean {meant!r}?"

@@ -56,7 +56,9 @@ class Part(Model):
     def connect(self, own: Mapping[str, Driver]) -> list[Driver]:
         """Find its drivers, among a wiring's `own` or the built-in ones, and return them."""
         drivers = self._drivers(own)
-        keys = {key for driver in drivers.values() for key in driver.keys}
+        keys = [key for driver in drivers.values() for key in driver.keys]
+        for key in sorted((self.model_extra or {}).keys() - set(keys)):
+            raise ValueError(unknown("key", key, [*type(self).model_fields, *keys]))
         given = {key: value for key, value in self if key in keys} | (self.model_extra or {})
         self._driver = drivers[self.kind]
         self._blocks = blocks_of(drivers, values_of(list(drivers.values()), given))

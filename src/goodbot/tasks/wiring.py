@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from goodbot.model import Model
 from goodbot.tasks.boards import BOARDS, BoardName
@@ -51,6 +51,19 @@ class Wiring(Model):
         for group in ("motors", "sensors", "buttons"):
             for name, part in getattr(self, group).items():
                 yield f"{group}.{name}", part
+
+    @field_validator("motors", "sensors", mode="before")
+    @classmethod
+    def _changed_parts_exist(cls, parts: Any) -> Any:
+        """A change to a preset's part under a wrong name makes a new part, which has no kind."""
+        whole = [name for name in table(parts) if "kind" in table(parts, name)]
+        for name in table(parts):
+            if whole and table(parts, name) and name not in whole:
+                raise ValueError(
+                    f"{name!s:.60}: the key 'kind' is missing; or to change a part that is"
+                    f" there, name it as one of {', '.join(whole):.200}"
+                )
+        return parts
 
     @model_validator(mode="after")
     def _parts_have_drivers(self) -> Self:
