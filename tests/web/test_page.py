@@ -199,7 +199,7 @@ def test_tricks_are_named_taught_chained_and_called_for(visit):
         page.keyboard.type("show")
         for trick in (MARKUP, "go to bed"):
             window.get_by_role("button", name=trick).click()
-        window.get_by_role("button", name="OK").click()
+        page.keyboard.press("Enter")
         expect_cued("show")
         expect(page.locator("#headline")).to_have_text(f"{MARKUP}, then go to bed")
         expect(page.locator("#badge")).to_have_text(re.compile("Now: "))

@@ -17,6 +17,8 @@ export class Tricks {
     byId("unchain").onclick = () => this.#setChain(this.#chain.slice(0, -1));
     byId("cancel").onclick = () => byId("naming").close();
     // The keys go back to the robot, not to the button that opened the window.
+    // A click leaves the focus where it is, so that Enter means OK and not that trick again.
+    byId("chain-choice").onmousedown = (event) => event.preventDefault();
     byId("naming").onclose = () => document.activeElement.blur();
   }
 
