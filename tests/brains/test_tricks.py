@@ -36,6 +36,11 @@ def test_a_cued_trick_drives_just_as_its_own_brain_does(name):
     assert np.array_equal([alone["x"], alone["y"]], [cued["x"], cued["y"]])
 
 
+def test_training_from_tricks_says_that_only_a_lesson_can():
+    with pytest.raises(InputError, match=r"no learner can train a set of tricks.*teach --from"):
+        goodbot.train(TASK, start=BRAIN)
+
+
 def test_a_routine_moves_on_when_a_trick_has_been_achieved_for_long_enough():
     trace = goodbot.record(TASK, BRAIN.cued("show"), 1, 12)
     assert trace["trick_number"][0].tolist() == [0] * 5 + [1] * 3 + [2] * 4

@@ -65,6 +65,11 @@ class Training:
             device=header.device,
         )
         able = [name for name, its in training_learners().items() if its.can_train(brain)]
+        if not able and not kind.can_train(brain):
+            raise InputError(
+                f"no learner can train {brain.title} by rules; leave out --from, or go on with"
+                " `goodbot teach --from`"
+            )
         kind.check_brain(self.problem, able)
         self.learner = kind(
             self.problem, kind.Settings.parse(header.settings, "run.json: settings")
