@@ -18,6 +18,7 @@ from goodbot.sim.lanes import (
     dot_halves,
     first_lane,
     from_bits,
+    gather,
     lane_set,
     maximum,
     minimum,
@@ -53,7 +54,7 @@ _BY_PLACE = _UNREAD_LIST + LIST_ROWS
 
 def rows_for(bodies: int) -> int:
     """How many spare rows `list_in_circles` takes."""
-    return _BY_PLACE + (3 + _HEIGHT) * bodies + 2 * _MARGIN
+    return _BY_PLACE + (4 + _HEIGHT) * bodies + 2 * _MARGIN
 
 
 @inline
@@ -105,14 +106,14 @@ def list_in_circles(
     """
     count, keys, spare = len(bands), band(lanes, key_row), band(lanes, spare_row)
     lists, ends = words(spare, _BY_PLACE), words(spare, _BY_PLACE + count)
-    centers, radius = band(spare, _BY_PLACE + 2 * count), np.float32(0)
+    lasts = words(spare, _BY_PLACE + 2 * count)
+    centers, radius = band(spare, _BY_PLACE + 3 * count), np.float32(0)
     for place in range(count):
         circle = circles[place]
         x, y = mounted_at(band(lanes, bands[place]), circle[AHEAD], circle[LEFT])
         centers[place], radius = from_bits(key_near(keys, x, y)), max(radius, circle[RADIUS])
         out = bands[place] + int(circle[LIST]) if circle[LIST] else spare_row + _UNREAD_LIST
-        lists[place], ends[place] = out, 1
-        close(lanes, out, 1)
+        lists[place], ends[place], lasts[place] = out, 1, place
     ordered = band(centers, count + _MARGIN)
     _put_in_order(ordered, band(lanes, rank_row), keys, centers, count, radius)
     # Past that length, testing every body is faster.
@@ -126,11 +127,11 @@ def list_in_circles(
             finds, at = _test_run(ordered, at, center), at + _RUN * _HEIGHT
             if 0 < at - row <= _RUN * _HEIGHT:
                 finds &= ~(1 << (at - row) // _HEIGHT - 1)
-            spare[run], words(spare, _OWNERS)[run] = from_bits(finds), row
+            spare[run], spare[_OWNERS + run] = from_bits(finds), ordered[row + _PLACE]
             words(spare, _RUN_ENDS)[run] = at + _MARGIN
             waiting, run = waiting | lane_set(finds != 0) << run * len(lanes), (run + 1) % _BATCH
             if run == 0 or row == (count - 1) * _HEIGHT:
-                _hand_out(lanes, spare, ordered, waiting, (lists, ends, longest))
+                _hand_out(lanes, spare, ordered, waiting, (lists, ends, lasts, longest))
                 waiting = 0
             if not any_lane(ordered[at + _WEST] < x):
                 break
@@ -146,11 +147,9 @@ def _put_in_order(
     for rank in range(count):
         own, given = band(ordered, rank * _HEIGHT), band(ranks, rank * RANK_ROWS)
         own[_WEST] = own[_EAST] = near = nearness(keys, radius + given[RANK_RADIUS])
-        own[_LIMIT], own[_PLACE] = from_bits(_limit(near)), from_bits(truncate(given[RANK_PLACE]))
-        for lane in range(len(own)):
-            place = words(own, _PLACE)[lane]
-            words(own, _KEY)[lane] = words(keys, KEYS + place)[lane]
-            words(own, _CENTER)[lane] = words(centers, place)[lane]
+        places = truncate(given[RANK_PLACE])
+        own[_LIMIT], own[_PLACE] = from_bits(_limit(near)), from_bits(places)
+        own[_KEY], own[_CENTER] = gather(band(keys, KEYS), places), gather(centers, places)
     west, east = spread(ordered, math.inf), spread(ordered, -math.inf)
     for row in range(0, _MARGIN, _HEIGHT):
         before, after = band(ordered, -_HEIGHT - row), band(ordered, end + row)
@@ -180,16 +179,18 @@ def _test_run(ordered: Lanes, first: Row, center: Integers) -> Integers:
 @inline
 def _hand_out(lanes: Lanes, spare: Lanes, ordered: Lanes, waiting: int, listing: Any) -> None:
     """Add the finds of a batch to the lists. In a round, each of the `waiting` words gives one."""
-    (lists, ends, longest), finds = listing, words(spare, 0)
+    (lists, ends, lasts, longest), finds = listing, words(spare, 0)
     while waiting:
         again = 0
         while waiting:
             word, waiting = first_lane(waiting), waiting & waiting - 1
-            (run, lane), found = divmod(word, len(lanes)), np.intp(finds[word])
+            found, owner = np.intp(finds[word]), words(spare, _OWNERS)[word]
+            run, lane = divmod(word, len(lanes))
             row = words(spare, _RUN_ENDS)[run] - _MARGIN - _HEIGHT * (1 + first_lane(found))
-            owner = words(ordered, words(spare, _OWNERS)[run] + _PLACE)[lane]
             place = words(ordered, row + _PLACE)[lane]
-            ends[owner] = end = append(lanes, lists[owner], int(ends[owner]), place, True)
+            # Worlds from one start often find the same body.
+            is_new, lasts[owner] = lasts[owner] != place, place
+            ends[owner] = end = append(lanes, lists[owner], int(ends[owner]), place, is_new)
             finds[word] = rest = found & found - 1
             again |= ((rest != 0) & (end <= longest)) << word
         waiting = again

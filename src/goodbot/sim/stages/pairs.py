@@ -16,13 +16,14 @@ from goodbot.sim.lanes import (
     alone,
     any_lane,
     band,
-    element,
     first_lane,
+    from_bits,
     lane_set,
     maximum,
     minimum,
     truncate,
     where,
+    words,
 )
 from goodbot.sim.rows import X, Y
 from goodbot.sim.stage import Row, Rows, Table, inline, world_stage
@@ -91,11 +92,13 @@ def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
     They change little in a step, so a bubble sort needs few passes, and those have no branches.
     """
     end = ranks + RANK_ROWS * len(bands)
+    # The row of x holds each place as an integer, until the body's x has been fetched.
     for row in range(ranks, end, RANK_ROWS):
-        places = truncate(lanes[row + RANK_PLACE])
+        lanes[row + RANK_X] = from_bits(truncate(lanes[row + RANK_PLACE]))
+    for row in range(ranks, end, RANK_ROWS):
         # Three gathers would take longer.
         for lane in range(len(lanes)):
-            body = band(alone(lanes, lane), bands[np.uint32(element(places, lane))])
+            body = band(alone(lanes, lane), bands[words(lanes, row + RANK_X)[lane]])
             lanes[row + RANK_X, lane], lanes[row + RANK_Y, lane] = body[X, 0], body[Y, 0]
     while end > ranks:
         rising, last_swap = _rank(lanes, ranks), ranks
