@@ -10,7 +10,7 @@ from PIL import ImageColor
 
 from goodbot import signals
 from goodbot.errors import InputError
-from goodbot.sim.lowering.ranks import add_ranks
+from goodbot.sim.lowering.ranks import Ranks
 from goodbot.sim.program import Program
 from goodbot.sim.stages import bodies, circles, nearest, pairs, sensors, shapes
 from goodbot.tasks.arena import Lamp, Region, Shape
@@ -44,6 +44,7 @@ class World:
         self.can_meet = len(self.solids) > 1
         """Whether there are two solid bodies."""
         self._lists: dict[tuple[int, ...], NDArray[np.int32]] = {}
+        self._ranks: dict[str, Ranks] = {}
         self._columns: list[tuple[Sequence[int], NDArray[np.int32]]] = []
 
     def shape_of(self, group: BodyGroup) -> NDArray[np.float32]:
@@ -75,9 +76,26 @@ class World:
         """The first row of each of these bodies. It is filled in by `lay_out`."""
         return self._lists.setdefault(tuple(numbers), np.zeros(len(numbers), np.int32))
 
-    def put_bands(self, numbers: Sequence[int], column: NDArray[np.int32]) -> None:
-        """Have `lay_out` fill a part of another table with the same."""
-        self._columns.append((numbers, column))
+    def ranks_of_solids(self, scored: Program) -> Ranks:
+        """Those by which the bodies find their contacts."""
+        if (name := "bodies.ranks") not in self._ranks:
+            ranks = self._ranks[name] = Ranks(scored, name, self.bands(self.solids))
+            ranks.unsorted[:, pairs.RANK_RADIUS] = self.shapes[:, shapes.OUTER_RADIUS]
+        return self._ranks[name]
+
+    def ranks_of(self, scored: Program, numbers: Sequence[int]) -> Ranks:
+        """Those of some whole groups, which are sorted before the other robots sense."""
+        groups = [group.name for group in self.roster.groups if group.numbers[0] in numbers]
+        if (name := f"bodies.ranks of {', '.join(groups)}") not in self._ranks:
+            ranks = self._ranks[name] = Ranks(scored, name, self.bands(numbers))
+            self._columns.append((numbers, ranks.unsorted.view(np.int32)[:, nearest.RANK_BAND]))
+            ranks.sort("sense")
+        return self._ranks[name]
+
+    def begin_ranks(self) -> None:
+        """Add the lines that sort the bodies once they are placed."""
+        for ranks in self._ranks.values():
+            ranks.begin()
 
     def lay_out(self, firsts: Sequence[int]) -> None:
         """Say where each body's band is, once every line that refers to one has been added."""
@@ -134,23 +152,13 @@ class Company:
             out=out,
             # The scored robot has a program of its own.
             readers=self.world.bands([number for number in own if number]),
-            own_row=self._sorted(scored, seekers),
+            own_row=self.world.ranks_of(scored, seekers).row,
             seekers=len(seekers),
-            rank_row=self._sorted(scored, sought),
+            rank_row=self.world.ranks_of(scored, sought).row,
             sought=len(sought),
             spare_row=scored.row(count=nearest.rows_for(len(seekers), len(sought))),
         )
         return True
-
-    def _sorted(self, scored: Program, numbers: Sequence[int]) -> int:
-        """The ranks of some whole groups, which are sorted before the other robots sense."""
-        groups = [group.name for group in self.roster.groups if group.numbers[0] in numbers]
-        name = f"bodies.ranks of {', '.join(groups)}"
-        if name not in scored.rows:
-            unsorted = add_ranks(scored, name, len(numbers))
-            self.world.put_bands(numbers, unsorted.view(np.int32)[:, nearest.RANK_BAND])
-            scored.add("sense", pairs.sort_bodies, scored.rows[name], self.world.bands(numbers))
-        return scored.rows[name]
 
     def lower_signals(self, layouts: Sequence[Layout], needed: set[str]) -> None:
         """Add the lines for the signals about bodies that are `needed`."""

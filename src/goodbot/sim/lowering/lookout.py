@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from goodbot.sim.lowering.bodies import Company
-from goodbot.sim.lowering.ranks import ranks_of_solids
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.rows import ZERO
 from goodbot.sim.stages import circles, keys, neighbors, shapes, sights, strips
@@ -97,7 +96,7 @@ class Lookout:
             self._add(circles.list_in_circle, out, key_row, self._bands, ahead, left, near)
             return out
         if not world.circles.any():
-            ranks = ranks_of_solids(scored, self._shapes)
+            ranks = world.ranks_of_solids(scored).row
             rows = scored.row(count=circles.rows_for(len(self._bands))), key_row, ranks
             scored.add("sense", circles.list_in_circles, *rows, self._bands, world.circles)
         # The scored robot has a program of its own.

@@ -14,7 +14,6 @@ from goodbot.sim.kernel import SKIP
 from goodbot.sim.lowering.bodies import World
 from goodbot.sim.lowering.loads import grip_of, has_heavy_load, parts_under_load
 from goodbot.sim.lowering.motion import MAX_PARTS, Move, add_noise, add_part, end_move, parts_for
-from goodbot.sim.lowering.ranks import ranks_of_solids
 from goodbot.sim.lowering.variation import drawn
 from goodbot.sim.lowering.walls import Walls
 from goodbot.sim.program import Line, Program
@@ -220,7 +219,7 @@ class Meetings:
         self._spare = rows.ZERO if self._is_few else program.row(count=pushing.SPARE_ROWS)
         self._crowd = _choose_crowd(world.shapes)
         if not self._is_few:
-            self._ranks = ranks_of_solids(program, world.shapes)
+            self._ranks = world.ranks_of_solids(program)
 
     def _room_for_pairs(self) -> int:
         """A pair counts for its larger body or its smaller: the smaller has few such neighbors."""
@@ -240,8 +239,8 @@ class Meetings:
             self._is_reversed = not self._is_reversed
         else:
             widest = world.shapes[:, shapes.OUTER_RADIUS].max()
-            ranks = self._ranks, len(world.solids), widest, self._margin
-            add(pairs.sort_bodies, self._ranks, self._bands)
+            ranks = self._ranks.row, len(world.solids), widest, self._margin
+            self._ranks.sort("act")
             add(pairs.sweep_pairs, self._pairs, self._most, *ranks)
         self._meet(rows.ONE, self._pushes)
 

@@ -59,6 +59,7 @@ def lower_world(
         program.lines[phase] += bands.of_others(phase)
     program.lines["sense"] += bands.of_others("sense", "derive")
     _lower_act(program, world, bands, parts)
+    world.begin_ranks()
     world.lay_out([0, *(first for _, first in program.bodies.values())])
 
 

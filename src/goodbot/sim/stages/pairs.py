@@ -86,10 +86,11 @@ def _either(mask: Mask, a: Rank, b: Rank) -> Rank:
 
 
 @world_stage
-def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
+def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows, gap: int) -> None:
     """Bring the ranks up to date.
 
     They change little in a step, so a bubble sort needs few passes, and those have no branches.
+    From no order it needs one for each body, so a comb sort goes first if the `gap` is over 1.
     """
     end = ranks + RANK_ROWS * len(bands)
     # The row of x holds each place as an integer, until the body's x has been fetched.
@@ -100,6 +101,13 @@ def sort_bodies(lanes: Lanes, ranks: Row, bands: Rows) -> None:
         for lane in range(len(lanes)):
             body = band(alone(lanes, lane), bands[words(lanes, row + RANK_X)[lane]])
             lanes[row + RANK_X, lane], lanes[row + RANK_Y, lane] = body[X, 0], body[Y, 0]
+    while gap > 1:
+        gap = gap * 3 // 4
+        for row in range(ranks, end - gap * RANK_ROWS, RANK_ROWS):
+            one, other = _rank(lanes, row), _rank(lanes, row + gap * RANK_ROWS)
+            swaps = one[RANK_X] > other[RANK_X]
+            _set_rank(lanes, row, _either(swaps, other, one))
+            _set_rank(lanes, row + gap * RANK_ROWS, _either(swaps, one, other))
     while end > ranks:
         rising, last_swap = _rank(lanes, ranks), ranks
         for row in range(ranks + RANK_ROWS, end, RANK_ROWS):
