@@ -10,6 +10,7 @@ from typing import Any
 from goodbot.sim.lanes import (
     Floats,
     Lanes,
+    any_lane,
     band,
     maximum,
     minimum,
@@ -77,7 +78,10 @@ def cast_at_bodies(
             middle = where(back * back < squared, middle, math.inf)
             is_nearer = middle < nearest
             if is_jumbled:
-                is_nearer |= (middle == nearest) & (its_place > place)
+                wins_tie = (middle == nearest) & (its_place > place) & (middle < math.inf)
+                # Behind a branch, no body has to wait for the place of the one before.
+                if any_lane(wins_tie):
+                    is_nearer |= wins_tie
                 its_place = where(is_nearer, place, its_place)
             nearest = minimum(middle, nearest)
             half_squared = where(is_nearer, squared, half_squared)
