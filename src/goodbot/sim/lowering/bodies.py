@@ -22,7 +22,7 @@ from goodbot.tasks.sensors import COLORS, Pixel, Sight
 
 WALL_GRAY = 0.5
 """What a camera reads of a wall, in each color."""
-TESTS_A_WALK, TESTS_A_SORT = 50, 20
+TESTS_A_WALK, TESTS_A_SORT = 30, 20
 """About how many tests for the nearest body take as long as one robot's walk to it, and as keeping
 one body in order."""
 

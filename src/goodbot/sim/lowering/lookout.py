@@ -18,7 +18,7 @@ SOME_TO_SEE = 32
 """About where testing their keys against a ray first begins to pay."""
 MANY_TO_SEE = 200
 """About where sorting the keys into strips begins to pay."""
-MANY_LOOKING, SMALL_CIRCLE = 80, 0.01
+MANY_LOOKING, SMALL_CIRCLE = 60, 0.01
 """About how many robots it takes for listing what is near them all at once to pay, and the most of
 an arena that each may then look at."""
 SHORT_RAY = 10
