@@ -44,7 +44,8 @@ def crowds():
     }
     for title, inputs in senses.items():
         growth(f"e-pucks with {title}", {n: e_pucks(n, inputs) for n in (10, 100, 1000)})
-    growth("robots in a chase", {count: hunt(count) for count in (4, 40, 400)})
+    for counts in ((4, 40, 400), (8, 80, 800)):
+        growth("robots in a chase", {count: hunt(count) for count in counts})
 
 
 def growth(title, tasks):
@@ -54,7 +55,7 @@ def growth(title, tasks):
             costs.setdefault(when, {})[count] = 1e9 / rate / count
     for when, cost in costs.items():
         each = ", ".join(f"{ns:.1f} ns with {count:,}" for count, ns in cost.items())
-        times = " and ".join(f"{10 * more / fewer:.0f}" for fewer, more in pairwise(cost.values()))
+        times = " and ".join(f"{10 * more / fewer:.1f}" for fewer, more in pairwise(cost.values()))
         print(f"{title}, {when}: a step takes {each}; tenfold is {times} times")
 
 
