@@ -257,3 +257,10 @@ def test_a_folder_takes_only_so_many_photos(tmp_path):
         rooms.store_photo(photos[-1], tmp_path)
     with pytest.raises(InputError, match="missing"):
         rooms.photo_path(f"../{tmp_path.name}/{names[0]}", tmp_path)
+
+
+@pytest.mark.parametrize("job", rooms.JOBS)
+def test_a_mistake_in_a_teachers_kit_names_the_file_and_not_its_folder(job, tmp_path):
+    (kit := tmp_path / "ours.toml").write_text("robot.body.radios = 0.05")
+    with pytest.raises(InputError, match=r"^ours\.toml: robot\.body: unknown key 'radios'"):
+        task_for(OVAL, tmp_path, kit, job)

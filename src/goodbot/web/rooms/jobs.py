@@ -48,12 +48,11 @@ def write_task(room: Room, *, robot: str | Path, job: str, folder: Path, photos:
     if not kits and robot not in (PLAYGROUND_ROBOT, *built_in(PRESETS)):
         raise InputError(NO_SUCH_ROBOT)
     name, robot = f"{Path(robot).stem}-{job}", str(kits[0] if kits else robot)
-    if job == "sumo":
-        draft = _sumo(robot)
-    else:
-        draft = {"teach": _teach, "line": _line, "avoid": _avoid}[job](room, robot, photos)
-        require_a_start(draft.task)
-        draft.document["description"] = f"{JOBS[job]}: {room.name}"
+    try:
+        draft = _draft(room, robot, job, photos)
+    except InputError as error:
+        # Students read this, and have no business with the folders of the teacher's computer.
+        raise InputError(str(error).replace(robot, Path(robot).name)) from None
     folder.mkdir(parents=True, exist_ok=True)
     copies = {photo: photo.name for photo in map(Path, draft.task.files)}
     copies |= dict.fromkeys(kits, "kit.toml")
@@ -77,6 +76,15 @@ def find_line(room: Room, photos: Path) -> dict[str, Any]:
         "width": round(layout.course.width, 3),
         "color": layout.arena.line,
     }
+
+
+def _draft(room: Room, robot: str, job: str, photos: Path) -> Draft:
+    if job == "sumo":
+        return _sumo(robot)
+    draft = {"teach": _teach, "line": _line, "avoid": _avoid}[job](room, robot, photos)
+    require_a_start(draft.task)
+    draft.document["description"] = f"{JOBS[job]}: {room.name}"
+    return draft
 
 
 def _teach(room: Room, robot: str, photos: Path) -> Draft:
