@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -131,14 +131,7 @@ class Network(Brain):
 
     def matrices(self, genomes: NDArray[Any]) -> list[Genomes]:
         """Views of genomes (..., genes), one for each layer: (..., units, sources and the bias)."""
-        views, first = [], 0
-        for _, sources, units in self.layers:
-            end = first + len(units) * (len(sources) + 1)
-            views.append(
-                genomes[..., first:end].reshape(*genomes.shape[:-1], len(units), len(sources) + 1)
-            )
-            first = end
-        return views
+        return cut_into(genomes, [(len(each.units), len(each.sources) + 1) for each in self.layers])
 
     def mirror(self, inputs: Mirror) -> Mirror | None:
         """The mirror images of all that its layers name, if this kind can be made symmetric.
@@ -199,6 +192,16 @@ class Network(Brain):
             if not _has_shape(self._stored(key), shape):
                 raise ValueError(f"{key}: expected {' rows of '.join(map(str, shape))} numbers")
         return self
+
+
+def cut_into(genomes: NDArray[Any], shapes: Iterable[tuple[int, int]]) -> list[Genomes]:
+    """Views of the first genes of genomes (..., genes), as matrices of these shapes in turn."""
+    views, first = [], 0
+    for rows, columns in shapes:
+        end = first + rows * columns
+        views.append(genomes[..., first:end].reshape(*genomes.shape[:-1], rows, columns))
+        first = end
+    return views
 
 
 def _as_fields(parts: dict[str, Any]) -> dict[str, Any]:

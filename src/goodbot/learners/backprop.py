@@ -12,6 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from goodbot.brains.network import cut_into
+
 Floats = NDArray[np.float32]
 
 MOMENTUM, SMOOTHING = 0.9, 0.99
@@ -57,10 +59,7 @@ class Stack:
 
     def matrices(self, flat: Floats) -> list[Floats]:
         """Views of weights or of their gradient: for each layer, (units, sources and the bias)."""
-        views, first = [], 0
-        for sources, units in pairwise(self.sizes):
-            views.append(flat[first : (first := first + (sources + 1) * units)].reshape(units, -1))
-        return views
+        return cut_into(flat, [(units, sources + 1) for sources, units in pairwise(self.sizes)])
 
     def forward(self, inputs: Floats) -> list[Floats]:
         """The inputs and then each layer, all as (units, samples)."""
