@@ -60,7 +60,7 @@ def test_a_move_has_the_rewards_of_its_steps_until_its_episode_ends():
 
 
 def test_it_learns_whatever_the_size_of_the_rewards():
-    for size in (1e-3, 1e3):
+    for size in (1e-3, 1e12):
         run = goodbot.train(
             "avoid",
             "ppo",
@@ -69,6 +69,11 @@ def test_it_learns_whatever_the_size_of_the_rewards():
         )
         speeds = goodbot.record("avoid", run.brain, signals=["speed"])["speed"]
         assert speeds.mean() > 0.8 * run.task.robot.top_speed
+
+
+def test_a_reward_too_large_to_learn_from_is_named():
+    with pytest.raises(InputError, match=r"reward: .* 1e\+25.* scale the reward down"):
+        goodbot.train("avoid", "ppo", reward=lambda signals: 0 * signals["speed"] - 1e25)
 
 
 def test_a_mistake_in_what_the_critic_reads_is_refused_before_it_starts():

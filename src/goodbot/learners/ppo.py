@@ -34,6 +34,8 @@ CHECK_EVERY = 10
 """Generations between two trials on the validation starts."""
 FARTHEST = 5
 """Standard deviations beyond which the critic tells no difference."""
+MOST_REWARD = 1e12
+"""In one move. The squares of sums of larger ones may not fit in 32 bits."""
 MOST_NUMBERS = 200_000_000
 """What a generation may hold in memory."""
 
@@ -122,6 +124,11 @@ class Ppo(GenerationLearner):
         noise = spread * self.random.standard_normal(shape, np.float32)
         seed, arenas = problem.seed_for("starts", self.generation), len(problem.task.arenas)
         rollout = self._rollouts.play(self._genome, noise, seed, self.generation % arenas)
+        if (largest := np.abs(rollout.rewards).max()) > MOST_REWARD:
+            raise InputError(
+                f"reward: one move earned or lost {largest:.3g}, and ppo can learn from at most"
+                f" {MOST_REWARD:g}; scale the reward down"
+            )
         # More threads gain nothing on matrices this small, and could round them differently.
         with self._blas.limit(limits=1):
             self._learn(rollout, noise[:, :-1], spread)
