@@ -72,6 +72,15 @@ def test_its_settings_are_refused_where_they_do_nothing():
         prepare("chase", settings={"self_play.season": 5})
 
 
+def test_the_leagues_own_bouts_do_not_count_as_actions():
+    def actions(bouts):
+        rules = BRIEF["self_play"] | {"bouts": bouts}
+        run = goodbot.train("sumo", settings=BRIEF | {"moves": 2048, "self_play": rules})
+        return [row["actions"] for row in run.history]
+
+    assert actions(1) == actions(8)
+
+
 def test_training_never_meets_the_scripts():
     task = goodbot.load_task("sumo").model_copy(update={"scripts": {}})
     assert goodbot.train(task, seed=1, settings=BRIEF | {"moves": 2048}).brain == train().brain

@@ -86,7 +86,6 @@ class League:
             drivers=self._driving(opponents),
         )
         points = episodes.run(genomes, problem.starts(bouts), task.episode.steps, seed)[:, :, 0]
-        problem.actions += points.size * task.episode.steps
         return np.mean((points > 0) + draw * (points == 0), axis=1, dtype=np.float64)
 
     def _driving(self, genomes: Genomes) -> Drivers:

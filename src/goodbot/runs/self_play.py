@@ -75,16 +75,16 @@ class SelfPlay(Learner):
 
     def advance(self) -> dict[str, float]:
         player, row = self._player, {"season": self.season + 1.0}
-        generation, problems = player.generation, (player.problem, self.league.problem)
-        before = sum(problem.actions for problem in problems)
+        generation, actions = player.generation, player.problem.actions
         figures = player.advance()
         self.generations_played += player.generation - generation
+        # The league's bouts are left out: they would stretch the learning curve at a season's end.
+        self.problem.actions += player.problem.actions - actions
         if player is self.main:
             self.best = player.best
             row |= figures
         if self.generations_played >= self._rules.season or player.progress >= 1:
             self._end_season(player)
-        self.problem.actions += sum(problem.actions for problem in problems) - before
         return row
 
     def _end_season(self, player: GenerationLearner) -> None:
