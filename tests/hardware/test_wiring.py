@@ -151,6 +151,11 @@ def test_an_esp32s_inputs_and_i2c_pins_cannot_send_a_ping(trigger, message, kit)
         kit("esp32", **{"wiring.sensors.sonar.trigger": trigger})
 
 
+def test_a_pins_number_may_stand_in_quotes(kit):
+    quoted, plain = (kit("arduino", **{"wiring.sensors.sonar.trigger": pin}) for pin in ("13", 13))
+    assert quoted.wiring == plain.wiring
+
+
 def test_a_switch_needs_a_pin_that_can_pull_up(kit):
     with pytest.raises(InputError, match="pin 34 is not a free pull-up pin of the esp32"):
         kit("esp32", **{"wiring.buttons.reward.pin": 34})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from goodbot.errors import unknown
 from goodbot.model import Model
@@ -23,7 +23,13 @@ GENERAL = Path(__file__).with_name("drivers.toml")
 SECTIONS = ("setup", "before", "drive", "read", "after")
 MAX_EXTENSIONS = 4
 
-Pin = Annotated[int, Field(ge=0, le=99, strict=True)] | Name
+
+def _unquoted(pin: object) -> object:
+    """Beside "A0", people write "4" for pin 4."""
+    return int(pin) if isinstance(pin, str) and pin.isdecimal() and len(pin) <= 2 else pin
+
+
+Pin = Annotated[Annotated[int, Field(ge=0, le=99, strict=True)] | Name, BeforeValidator(_unquoted)]
 """A number, or a name that the board knows, such as "A0"."""
 Kind = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 
