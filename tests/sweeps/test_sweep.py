@@ -89,6 +89,12 @@ def test_a_tasks_own_measures_are_compared_without_a_winner(tmp_path):
     assert goodbot.resume_sweep(tmp_path).trials == result.trials
 
 
+def test_a_setting_that_changes_nothing_is_said_to():
+    grid = {"robot.color": ["red", "blue"]}
+    result = goodbot.sweep("avoid", grid, 1, settings={"generations": 1})
+    assert result.page.summary == "The combinations do not differ in their mean score."
+
+
 def test_a_best_mean_of_only_some_trials_says_so():
     swept = goodbot.sweep(
         "carbot", {"condition": [None, "nogoal"]}, 2, settings={"max_actions": 1000}

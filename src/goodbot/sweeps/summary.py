@@ -138,6 +138,8 @@ class Sweep:
             yield f"The best mean {name} is that of {self.best[0].label}{more}."
         elif self._mean(high := self.ranking[0]) > self._mean(low := self.ranking[-1]):
             yield f"The mean {name} is highest for {high.label}, and lowest for {low.label}."
+        elif len(self.ranking) > 1:
+            yield f"The combinations do not differ in their mean {name}."
         for each in self.best[:1]:
             if (known := each.means[self.measure].trials) < len(each.trials):
                 yield f"Only {known} of its {len(each.trials)} trials have a {name}."
