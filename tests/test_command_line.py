@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from helpers import run_goodbot
@@ -16,6 +17,10 @@ from goodbot.cli.common import BrainKind
 def test_help_names_the_kinds_of_brain_that_there_are():
     listed = BrainKind.__metadata__[0].help.removesuffix(".").replace(" or ", ", ")
     assert sorted(listed.split(", ")) == sorted(kinds_with())
+
+
+def test_version_is_that_of_the_installed_package():
+    assert run_goodbot("--version").stdout.split() == ["goodbot", version("goodbot")]
 
 
 def test_help_imports_no_numerical_library():
