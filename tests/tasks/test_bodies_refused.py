@@ -82,6 +82,16 @@ def test_a_likely_slip_gets_a_warning(slip, meant, message, tmp_path, recwarn):
         goodbot.load_task(tmp_path / "slip.toml")
 
 
+def test_a_mass_that_changes_nothing_gets_a_warning(tmp_path, recwarn):
+    heavy = TASK.replace("[robot]", '[robot]\nmass = "800 g"')
+    (tmp_path / "pushing.toml").write_text(heavy + CAN)
+    goodbot.load_task(tmp_path / "pushing.toml")
+    assert not recwarn
+    (tmp_path / "alone.toml").write_text(heavy)
+    with pytest.warns(InputWarning, match="nothing to push.* give robot.drive.lag"):
+        goodbot.load_task(tmp_path / "alone.toml")
+
+
 @pytest.mark.slow
 def test_the_command_refuses_a_start_with_no_room(tmp_path):
     (tmp_path / "mine.toml").write_text(TASK + CAN + "count = 1000")

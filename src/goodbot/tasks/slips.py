@@ -21,6 +21,12 @@ def likely_slips(task: Task) -> Iterator[str]:
             f"at {speed:g} m/s and {seconds:g} s a step, the robot covers"
             f' {speed * seconds:g} m blind; if a unit is missing, write "20 cm/s" or "50 ms"'
         )
+    # A kit may give its mass for any task, but then it has a lag too.
+    if task.robot.mass and len(task.roster) == 1 and not task.robot.drive.lag:
+        yield (
+            "robot.mass counts only in a push, and there is nothing to push; for a robot that takes"
+            " time to speed up, give robot.drive.lag"
+        )
     yield from _too_heavy(task)
     yield from _regions_outside(task)
     yield from _misplaced_colors(task)
