@@ -30,7 +30,7 @@ A task is one TOML file. This page lists every key; the [tutorial](tutorial.md) 
 
 - [Keys](#task) · [Formulas](signals.md) · [Signals](#signals) · [Learners](#learner-settings)
 - Numbers are meters, seconds and degrees. A quantity can also be text with a unit, such as
-  `"8 cm"` or `"30 cm/s"`. None can pass ±{LARGEST:,}.
+  `"8 cm"` or `"30 cm/s"`, and a share can be `"10%"`. None can pass ±{LARGEST:,}.
 - x goes right and y goes up. Angles are counterclockwise, so left is positive.
 - Names of your own have up to 40 letters, digits and underscores, and start with a letter.
 - `robot.preset` is one of {", ".join(f"`{name}`" for name in built_in(PRESETS))}. Your keys are

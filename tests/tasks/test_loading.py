@@ -39,6 +39,7 @@ def test_quantities_can_have_units(tmp_path):
     ("kind", "texts", "value"),
     [
         (units.Meters, ["10 inches", "10in.", '10"', "25.4 CM", "254 Millimetres"], 0.254),
+        (units.Share, ["7%", " 7 % ", "7.0%", "0.07"], 0.07),
         (units.Meters, ["−1 foot", "-1 feet", "-30.48\xa0cms"], -0.3048),
         (units.Seconds, ["90 sec", "90 Seconds", "1.5 mins", "90000 ms", "90000 msec"], 90),
         (units.Degrees, ["90 degrees", "90°", "90 DEG", "0.25 turns"], 90),
@@ -194,8 +195,16 @@ def test_a_beginners_slip_is_answered_with_its_fix(tmp_path, line, words):
     assert words in str(refusal.value)
 
 
-@pytest.mark.parametrize("line", ["robot.drive.speed = 20", "robot.step_time = 50"])
-def test_a_speed_or_step_without_its_unit_gets_a_warning(tmp_path, line):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "robot.drive.speed = 20",
+        "robot.step_time = 50",
+        "robot.drive.lag = 50",
+        "robot.sensors.sonar.period = 60",
+    ],
+)
+def test_a_speed_or_time_without_its_unit_gets_a_warning(tmp_path, line):
     with pytest.warns(match="if a unit is missing"):
         load(tmp_path, f'robot.preset = "cutebot"\narena.size = [1, 1]\n{line}\n')
 

@@ -9,6 +9,8 @@ from goodbot.tasks.task import Task
 
 LONGEST_STRIDE = 20
 """Radii of the body in one step, beyond which a speed or a step time looks like a slip."""
+LONGEST_DELAY = 5
+"""Seconds of a motor's lag or a sensor's period, beyond which milliseconds were probably meant."""
 GOLD = 19_300
 """Kilograms in a cubic meter."""
 
@@ -27,10 +29,21 @@ def likely_slips(task: Task) -> Iterator[str]:
             "robot.mass counts only in a push, and there is nothing to push; for a robot that takes"
             " time to speed up, give robot.drive.lag"
         )
+    yield from _too_slow(task)
     yield from _too_heavy(task)
     yield from _regions_outside(task)
     yield from _misplaced_colors(task)
     yield from _misspelled_wires(task)
+
+
+def _too_slow(task: Task) -> Iterator[str]:
+    robot = task.robot
+    delays = {"drive.lag": robot.drive.lag, "drive.turn_lag": robot.drive.turn_lag}
+    for name, sensor in robot.sensors.items():
+        delays[f"sensors.{name}.period"] = getattr(sensor, "period", None)
+    for key, seconds in delays.items():
+        if seconds and seconds > LONGEST_DELAY:
+            yield f'robot.{key} is {seconds:g} s; if a unit is missing, write "{seconds:g} ms"'
 
 
 def _too_heavy(task: Task) -> Iterator[str]:

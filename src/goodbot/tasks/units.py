@@ -93,6 +93,11 @@ def _in_units(units: Units) -> BeforeValidator:
     return BeforeValidator(convert)
 
 
+def _from_percent(value: object) -> object:
+    match = _QUANTITY.fullmatch(value.strip()[:100]) if isinstance(value, str) else None
+    return float(match[1]) / 100 if match and match[2] == "%" else value
+
+
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Meters = Annotated[Number, _in_units(LENGTHS)]
 Length = Annotated[Meters, Field(ge=1e-4)]
@@ -103,5 +108,5 @@ Mass = Annotated[Number, Field(ge=1e-6), _in_units(MASSES)]
 Acceleration = Annotated[Number, Field(gt=0), _in_units(ACCELERATIONS)]
 MetersPerSecond = Annotated[Number, Field(gt=0), _in_units(SPEEDS)]
 DegreesPerSecond = Annotated[Number, Field(gt=0), _in_units(TURN_RATES)]
-Share = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_from_percent)]
 Point = tuple[Meters, Meters]
