@@ -1,28 +1,18 @@
 """Matches, in a game whose winner can be seen from where the two robots end."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import run_goodbot
+from match_rig import DUEL, duel, random_brain
 
 import goodbot
 from goodbot.analysis.bouts import Contestant
 from goodbot.errors import InputError, InputWarning
 from goodbot.reports.match import outcome
 
-DUEL = Path(__file__).parent / "samples" / "duel.toml"
 SCRIPTS = ["slowpoke", "sleeper", "seeker"]
-
-
-def duel(**changes):
-    return goodbot.load_task(DUEL, changes={k.replace("__", "."): v for k, v in changes.items()})
-
-
-def random_brain(task, seed=0):
-    blank = goodbot.blank_brain(task)
-    return blank.with_genome(blank.random_genomes(np.random.default_rng(seed), 1)[0])
 
 
 def nearer_to_the_flag(bout):
@@ -131,6 +121,15 @@ def test_the_two_bouts_of_a_start_count_once_against_luck():
         assert (result.wins, result.p_value()) == (bouts, chance)
         assert ("more than luck" in outcome(result)) == (chance < 0.05)
     assert goodbot.match(duel(), ["seeker", "seeker"]).p_value() == 1
+
+
+def test_a_leader_that_loses_to_the_runner_up_is_not_called_the_better():
+    result = goodbot.match(duel(), SCRIPTS, bouts=40)
+    # The first now beats the last in every bout, and loses 12 against the second.
+    result._points = {(0, 1): -np.float32(np.arange(40) < 12), (0, 2): np.ones(40)}
+    result._points[1, 2] = np.zeros(40)
+    assert outcome(result).startswith("slowpoke comes first")
+    assert outcome(result).endswith("sleeper is the better by more than luck.")
 
 
 def test_unlike_sides_are_pointed_out():

@@ -32,7 +32,7 @@ class Contestant(NamedTuple):
 
     name: str
     brain: Brain | str
-    """A brain, or the name of one of the game's scripts."""
+    """A brain, or the name of a script of `task` or of the game."""
     task: Task | None = None
     """The task that the brain was made for, whose robot, signals and state it plays with."""
 
@@ -89,11 +89,12 @@ class Entry:
         self.game, self.name = game, contestant.name
         own, brain = contestant.task or game, contestant.brain
         self.script = brain if isinstance(brain, str) else None
-        robot = _in_place_of(game.robot, own.robot)
+        robot = in_place_of(game.robot, own.robot)
         self.has_own_robot = (robot, own.wiring) != (game.robot, game.wiring)
         """Without one, it drives whichever robot its side has."""
-        formulas = game.scripts[self.script] if self.script else own
-        referee = _referee(game)
+        self.scripts = game.scripts | own.scripts
+        formulas = self.scripts[self.script] if self.script else own
+        referee = referee_of(game)
         parts = referee | {
             "robot": robot,
             "wiring": own.wiring,
@@ -112,7 +113,7 @@ class Entry:
         Task.parse(content, place)
         try:
             self.brain = (
-                Scripted.of(game.scripts[brain], robot)
+                Scripted.of(self.scripts[brain], robot)
                 if isinstance(brain, str)
                 else brain_for(self.task, brain)
             )
@@ -131,7 +132,7 @@ class Pairing:
         for name, other in game.others.items():
             if name in taken and away.has_own_robot:
                 robot, wiring = (
-                    _in_place_of(other.robot or usual, away.task.robot),
+                    in_place_of(other.robot or usual, away.task.robot),
                     away.task.wiring,
                 )
             elif other.robot or (other.teammate and not (other.script or other.brain)):
@@ -139,7 +140,9 @@ class Pairing:
             else:
                 robot, wiring = usual, game.wiring
             others[name] = other.model_copy(update={"robot": robot, "wiring": wiring})
-        self.task = home.task.model_copy(update={"others": others})
+        brought = {away.script: away.scripts[away.script]} if away.script else {}
+        scripts = game.scripts | brought
+        self.task = home.task.model_copy(update={"others": others, "scripts": scripts})
         driver = Driver(script=away.script) if away.script else Driver([away.brain], task=away.task)
         self._drivers = dict.fromkeys(taken, driver)
         for group in (each for each in self.task.roster.robots if each.name in taken):
@@ -197,12 +200,12 @@ class Pairing:
         )
 
 
-def _in_place_of(usual: Robot, own: Robot) -> Robot:
+def in_place_of(usual: Robot, own: Robot) -> Robot:
     """A contestant's robot, with what the game decides for the side that it is on."""
     return own.model_copy(update={k: getattr(usual, k) for k in ("count", "color", "step_time")})
 
 
-def _referee(game: Task) -> dict[str, Any]:
+def referee_of(game: Task) -> dict[str, Any]:
     """The parts of a game that end a bout and decide it, with the signals that they read."""
     rules = game.rules
     if signals.JUDGED.keys().isdisjoint(signals_in(game.match.points)):

@@ -27,7 +27,7 @@ class Standing(NamedTuple):
     """One line of a match's table."""
 
     rank: int
-    """From 1, by wins less losses. Equals share a rank."""
+    """From 1, by wins less losses. Equals share a rank, and are listed by name."""
     name: str
     tally: Tally
 
@@ -142,7 +142,7 @@ class Match(Displayable):
             Standing(
                 1 + sum(other > margins[name] for other in margins.values()), name, tallies[name]
             )
-            for name in sorted(margins, key=margins.__getitem__, reverse=True)
+            for name in sorted(margins, key=lambda name: (-margins[name], name))
         ]
 
     def bout(self, who: Who = 0, against: Who = 1, number: int | None = None) -> Bout:

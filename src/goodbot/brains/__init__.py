@@ -71,5 +71,15 @@ def parse_brain(content: dict[str, object], source: object) -> Brain:
 
 def load_brain(path: str | Path) -> Brain:
     """Read a `brain.json`, or the one in a run folder."""
-    file = Path(path) / "brain.json" if Path(path).is_dir() else Path(path)
+    path = Path(path)
+    file = path / "brain.json" if path.is_dir() else path
+    if file.suffix.lower() == ".zip":
+        raise InputError(f"{path}: this is a zip file; unpack it, and give the run's folder")
+    if path.is_dir() and not file.exists():
+        # A zip often unpacks into a folder of its own.
+        inside = sorted(path.glob("*/brain.json")) or sorted(path.glob("*/*/brain.json"))
+        if inside:
+            raise InputError(
+                f"{path}: there is no brain.json here; did you mean {inside[0].parent}?"
+            )
     return parse_brain(read_json(file), file)

@@ -18,13 +18,15 @@ def match_page(match: Match) -> Page:
     standings, names = match.standings, [standing.name for standing in match.standings]
     title = " against ".join(match.names) if len(names) == 2 else f"{len(names)} contestants"
     page = Page(f"{match.task.name}: {title}", outcome(match))
+    seconds = match.task.episode.steps * match.task.robot.step_time
     page.table(
         (
             {"rank": rank, "contestant": name, **tally._asdict(), "Won, %": tally.win_percent}
             for rank, name, tally in standings
         ),
-        f"Each pair played {match.bouts:,} bouts, changing sides after each. The small figures are"
-        " 95% intervals.",
+        f"Each pair played {match.bouts:,} bouts of at most {seconds:g}\N{NO-BREAK SPACE}s,"
+        " changing sides after each. The ranking is by wins less losses. The small figures are 95%"
+        " intervals.",
         name="standings",
         headline=True,
     )
@@ -69,7 +71,13 @@ def outcome(match: Match) -> str:
     wins, draws, losses = match.tally(first, second)
     counts = f"{first} won {wins:,}, drew {draws:,} and lost {losses:,} against {second}."
     is_clear = match.p_value(first, second) < 1 - CONFIDENCE
-    gap = "That is more than luck." if is_clear else "That is too close to say which is better."
+    if not is_clear:
+        gap = "That is too close to say which is better."
+    elif wins < losses:
+        # The leader of a table can lose to the runner-up.
+        gap = f"Between these two, {second} is the better by more than luck."
+    else:
+        gap = "That is more than luck."
     leaders = [standing.name for standing in match.standings if standing.rank == 1]
     lead = f"{first} comes first." if len(leaders) == 1 else f"{len(leaders)} share first place."
     return f"{lead} {counts} {gap}" if len(match.names) > 2 else f"{counts} {gap}"
@@ -79,7 +87,7 @@ def describe_bout(bout: Bout) -> str:
     """Who is who in a picture, and who won."""
     seconds = f"{bout.trace['alive'].sum() * bout.task.robot.step_time:.3g}\N{NO-BREAK SPACE}s"
     result = f"{bout.winner} wins" if bout.winner else "A draw"
-    return f"{bout.home}, drawn with its sensors, against {bout.away}. {result} after {seconds}."
+    return f"{bout.home}, in blue, against {bout.away}. {result} after {seconds}."
 
 
 def save_match(match: Match, page: Page, out: Path) -> Path:
