@@ -6,7 +6,9 @@ import pytest
 from helpers import run_goodbot
 
 from goodbot import InputError, Lesson, blank_brain, load_task
+from goodbot.errors import InputWarning
 from goodbot.lessons.playing import Player
+from goodbot.runs.folder import RunFolder
 from goodbot.web.bouts import Bouts, playroom
 from goodbot.web.steering import motors_for
 from goodbot.web.updates import Updates
@@ -73,9 +75,24 @@ def test_a_person_takes_the_robot_over_and_its_brain_drives_on_as_the_opponent()
 def test_a_saved_brain_can_be_the_opponent(tmp_path):
     constant_brain(-9).save(file := tmp_path / "coward.json")
     bouts = playroom(Lesson(DUEL, Player), against=str(file))
-    assert bouts.opponent == str(file) and play_one(bouts) == "won"
+    assert bouts.opponent == "coward" and play_one(bouts) == "won"
     bouts.choose_opponent("sitter")
     assert play_one(bouts) == "drawn"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_run_that_loses_its_own_robot_as_the_opponent_is_pointed_out(tmp_path):
+    def against(name, changes):
+        task = DUEL.changed({"robot.mass": "100 g"} | changes)
+        RunFolder.create(tmp_path / name, name, "train", {}, task).save_brain(blank_brain(task))
+        return playroom(Lesson(DUEL, Player), against=str(tmp_path / name))
+
+    assert against("twin", {}).opponent == "twin"
+    assert against("sitter", {}).state()["opponents"][1:] == ["sitter", "quitter"]
+    with pytest.warns(InputWarning, match="heavy learned with another robot"):
+        against("heavy", {"robot.mass": "900 g"})
+    with pytest.raises(InputError, match=r"--against: the brain reads nose.*goodbot play"):
+        against("kit", {"robot.sensors.nose": {"kind": "range"}})
 
 
 def test_a_task_with_nothing_to_win_has_no_bouts():

@@ -5,9 +5,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Literal
 
+from goodbot.analysis.bouts import in_place_of
 from goodbot.brains.fitting import brain_for
-from goodbot.errors import InputError, unknown
+from goodbot.errors import InputError, unknown, warn
 from goodbot.lessons.lesson import Lesson
+from goodbot.matches import stored_contestant
 from goodbot.sim.stepper import POINTS
 from goodbot.tasks import Task
 from goodbot.tasks.drives import Motors
@@ -174,5 +176,26 @@ def _brain_at(task: Task, sides: list[str], source: str) -> Opponents:
     if not Path(source).exists():
         scripts = f"; the task's scripts are {', '.join(task.scripts)}" if task.scripts else ""
         raise InputError(f"--against: there is no script, run or brain {source!r}{scripts}")
-    brain = brain_for(task.seen_by(sides[0]), source)
-    return {source: {"brain": brain.model_dump(mode="json", exclude_none=True)}}
+    name, brain, own = stored_contestant(Path(source))
+    side = task.seen_by(sides[0])
+    advice = f'to meet it with a robot like its own, use `goodbot play "{source}"` and steer'
+    try:
+        brain = brain_for(side, brain)
+    except InputError as error:
+        raise InputError(f"--against: {error.cause}; {advice}" if own else str(error)) from None
+    if own and not _drives_as_at_home(own, side):
+        warn(
+            f"{name} learned with another robot or other signals than the opponent of {task.name}"
+            f" has, and may play worse; {advice}"
+        )
+    label = source if name in task.scripts else name
+    return {label: {"brain": brain.model_dump(mode="json", exclude_none=True)}}
+
+
+def _drives_as_at_home(own: Task, side: Task) -> bool:
+    """Whether a side has the robot, the step and the formulas that a brain's own task has."""
+    return (
+        in_place_of(side.robot, own.robot) == side.robot
+        and own.robot.step_time == side.robot.step_time
+        and own.own_formulas.items() <= side.own_formulas.items()
+    )
