@@ -106,3 +106,10 @@ def test_another_robot_stops_at_a_goal_that_ends_its_episode():
 def test_an_agent_that_no_rule_can_reward_is_warned_of():
     with pytest.warns(UserWarning, match="others.rival: its reward is always 0"):
         RobotParallelEnv(duel(**{"others.rival.robot.preset": "cutebot"}))
+
+
+def test_actions_in_a_list_are_refused():
+    env = RobotParallelEnv(duel())
+    env.reset(seed=0)
+    with pytest.raises(goodbot.InputError, match="one for each of robot, rival, by name"):
+        env.step([[1, 1], [1, 1]])

@@ -105,8 +105,9 @@ class RobotParallelEnv(ParallelEnv[str, Observation, Any]):
         """Take one step. The rules of the task's own robot end the episode for all."""
         if not self.agents:
             raise InputError("step: no episode is going on; call reset first")
-        if actions.keys() != self._interfaces.keys():
-            raise InputError(f"actions: expected one for each of {', '.join(self.agents)!s:.200}")
+        if not isinstance(actions, Mapping) or actions.keys() != self._interfaces.keys():
+            agents_named = ", ".join(self.agents)[:200]
+            raise InputError(f"actions: expected one for each of {agents_named}, by name")
         motors = [each.to_motors(actions[agent], ()) for agent, each in self._interfaces.items()]
         # The info is of this step, and the observation of the next, whose goal may be another.
         values = self._agents.act(np.array(motors), observe=not self._has_info)
