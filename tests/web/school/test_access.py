@@ -236,3 +236,17 @@ def test_any_name_makes_a_folder_that_stays_inside_the_archive():
     for _ in range(200):
         name = folder_name(3, "".join(dice.choices('./\\:*?"<>| \0aé字', k=12)))
         assert name.startswith("03") and name.replace("-", "").isalnum()
+
+
+@asynchronous
+async def test_a_name_is_spelled_as_it_was_typed_and_one_that_looks_the_same_is_taken(tmp_path):
+    persian, astronaut = "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "\U0001f469\u200d\U0001f680"
+    async with served(tmp_path) as at:
+        for name in (persian, astronaut, "O\u2019Brien", "\u2764\ufe0f", "Mia"):
+            assert (await (await at.join(name)).get("state"))["student"] == name
+        for name in (persian.replace("\u200c", ""), "o'brien", "\u2764", "M\u200dia", "\uff2dia"):
+            with refused("taken"):
+                await at.join(name)
+        for blank in ("  ", "\u3164", "\u2800\u200d", "\ufe0f"):
+            with refused("400 Type a name of 1 to 24 letters"):
+                await at.join(blank)

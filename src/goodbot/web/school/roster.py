@@ -1,24 +1,23 @@
 """A class's folder, and its `class.json`: who has joined, and the secrets in their links."""
 
 import secrets
-import unicodedata
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import filelock
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from goodbot.errors import InputError
 from goodbot.files import read_json, write_json
 from goodbot.model import Model
 from goodbot.web.address import Token, new_token
+from goodbot.web.school.names import MAX_NAME_LENGTH, plain, tidy
 
 FILE_NAME = "class.json"
 LOCK = ".lock"
 KITS = "kits"
 """The subfolder in which a teacher can put kits of their own."""
 MAX_STUDENTS = 60
-MAX_NAME_LENGTH = 24
 CODE_LETTERS = "ACDEFGHJKLMNPQRTUVWXY34679"
 """None of these is mistaken for another on a projector."""
 CODE_LENGTH = 6
@@ -32,23 +31,11 @@ def _new_code() -> str:
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
 
 
-def _tidy(name: str) -> str:
-    """One line, without the invisible letters that could make one name look like another."""
-    words = unicodedata.normalize("NFC", name).split()
-    shown = "".join(c for c in " ".join(words) if unicodedata.category(c) not in ("Cc", "Cf"))
-    if not 1 <= len(shown := " ".join(shown.split())) <= MAX_NAME_LENGTH:
-        raise ValueError(f"type a name of 1 to {MAX_NAME_LENGTH} letters")
-    return shown
-
-
-StudentName = Annotated[str, Field(max_length=200), AfterValidator(_tidy)]
-
-
 class Student(Model):
     """One who has joined: a student, or a pair."""
 
     number: int = Field(ge=0)
-    name: StudentName
+    name: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
     token: Token = Field(default_factory=new_token)
 
 
@@ -104,15 +91,15 @@ class Roster:
         write_json(self._file, record.model_dump())
         self.record = record
 
-    def add(self, name: str) -> Student:
-        """Let a student in."""
-        record = self.record
+    def add(self, typed: str) -> Student:
+        """Let a student in, under the name that they typed."""
+        record, name = self.record, tidy(typed)
         if not record.is_open:
             raise InputError("Your teacher has closed the class. Ask to be let in.")
         if len(record.students) >= MAX_STUDENTS:
             raise InputError(f"The class is full: it has {MAX_STUDENTS} workspaces.")
         taken = [TEACHER_NAME, *(student.name for student in record.students)]
-        if name.casefold() in map(str.casefold, taken):
+        if plain(name) in map(plain, taken):
             raise InputError(
                 "That name is taken. Add a letter to it, or, if it is you, ask your teacher for"
                 " your link."

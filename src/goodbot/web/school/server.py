@@ -27,7 +27,6 @@ from goodbot.web.guards import Guard, is_same
 from goodbot.web.school.desk import Desk
 from goodbot.web.school.door import Door
 from goodbot.web.school.requests import read_form
-from goodbot.web.school.roster import StudentName
 from goodbot.web.school.school_class import SchoolClass
 from goodbot.web.school.teacher_routes import TeacherRoutes
 from goodbot.web.school.workspace_routes import WorkspaceRoutes
@@ -42,7 +41,7 @@ class Joining(Model):
     """What a student gives at the door."""
 
     code: str = Field(max_length=100)
-    name: StudentName
+    name: str = Field(max_length=200)
 
 
 class ClassServer:
