@@ -250,3 +250,8 @@ async def test_a_name_is_spelled_as_it_was_typed_and_one_that_looks_the_same_is_
         for blank in ("  ", "\u3164", "\u2800\u200d", "\ufe0f"):
             with refused("400 Type a name of 1 to 24 letters"):
                 await at.join(blank)
+
+
+def test_a_folder_keeps_the_vowels_of_a_name_and_nothing_invisible():
+    assert folder_name(7, "प्रिया & น้ำ") == "07-प्रिया-น้ำ"
+    assert folder_name(8, "\u2764\ufe0f") == "08"

@@ -11,6 +11,7 @@ from PIL import Image
 from goodbot import InputError, blank_brain, load_task
 from goodbot.web.rooms import MAX_PHOTOS
 from goodbot.web.school import queue, school_class, turns
+from goodbot.web.school.archive import list_work
 from goodbot.web.school.desk import View
 from goodbot.web.school.server import ClassServer
 
@@ -147,3 +148,13 @@ def test_spare_photos_make_way_for_those_of_rooms(tmp_path):
     assert {file.name for file in (tmp_path / "photos").iterdir()} == in_rooms - {None}
     with pytest.raises(InputError, match="20 photos"):
         upload(255)
+
+
+@asynchronous
+async def test_the_list_of_work_has_a_student_without_any_and_a_training_without_an_end(served):
+    async with served() as at:
+        _, [row] = await list_work([at.desk])
+        assert (row["student"], row["job"]) == ("Ada", None)
+        await at.ada.begin("line", "3pi", "ready-oval")
+        _, [row] = await list_work([at.desk])
+        assert (row["job"], row["result"]) == ("line", "Its training is at 0%.")
