@@ -113,3 +113,11 @@ def test_undo_waits_until_a_page_has_heard_from_the_lesson(visit):
             page.route_web_socket("**/socket*", lambda silent: None)
             page.reload()
             assert page.locator("#undo").is_disabled()
+
+
+def test_a_phone_with_an_old_link_can_read_what_to_do(visit):
+    with served(Classroom(Lesson("color-floor", Talker))) as server:
+        old = server.remote_link.replace(server.address.remote_token, "old")
+        phone = visit(old, "body", **PHONE)
+        assert "Scan the QR code again" in phone.inner_text("body")
+        assert phone.evaluate("visualViewport.scale") == 1 and smallest_text(phone) >= 12

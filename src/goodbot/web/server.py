@@ -64,7 +64,10 @@ class Server:
     async def _check_link(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         token = request.match_info.get("token", "")
         if not (is_same(token, self.address.token) or self._is_remote(request)):
-            raise web.HTTPForbidden(text="Open the whole link that goodbot printed.")
+            raise web.HTTPForbidden(
+                text="This link opens no lesson. Scan the QR code again, or open the whole link"
+                " that goodbot printed."
+            )
         return await handler(request)
 
     async def _send_floor(self, request: web.Request) -> web.Response:

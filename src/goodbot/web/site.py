@@ -1,6 +1,7 @@
 """What every server of ours does: listen, send the page's files, and run until it is stopped."""
 
 import asyncio
+import html
 import io
 import signal
 import sys
@@ -34,6 +35,12 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+_REFUSAL = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>goodbot</title>
+<h2>{}</h2>
+"""
 
 
 @cache
@@ -85,6 +92,18 @@ async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
         raise web.HTTPBadRequest(text=str(error)) from None
 
 
+@web.middleware
+async def _show_refusal(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Refuse a link with a page, since a phone shows plain text too small to read."""
+    try:
+        return await handler(request)
+    except web.HTTPClientError as refusal:
+        if "text/html" not in request.headers.get("Accept", ""):
+            raise
+        page = _REFUSAL.format(html.escape(refusal.text or ""))
+        return web.Response(status=refusal.status, text=page, content_type="text/html")
+
+
 @asynccontextmanager
 async def listening(app: web.Application, host: str, ports: Sequence[int]) -> AsyncIterator[int]:
     """Answer requests until the block ends, on the first of the ports that is free. 0 is any."""
@@ -92,6 +111,7 @@ async def listening(app: web.Application, host: str, ports: Sequence[int]) -> As
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(HEADERS)
 
+    app.middlewares.insert(0, _show_refusal)
     app.on_response_prepare.append(add_headers)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, auto_decompress=False)
     await runner.setup()
