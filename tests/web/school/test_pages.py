@@ -30,6 +30,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def join(page, name):
+    page.fill("#student", name)
+    page.click("#enter")
+    expect(page.locator("#whose")).to_have_text(name)
+
+
 def fits_every_screen(page, *parts):
     before = page.viewport_size
     for size in SIZES:
@@ -172,3 +178,20 @@ def test_by_keyboard_a_student_trains_while_the_teacher_watches_pauses_and_races
         teacher.click("#archive")
     assert "class.csv" in zipfile.ZipFile(download.value.path()).namelist()
     assert teacher.locator("img[src=x]").count() + page.locator("img[src=x]").count() == 0
+
+
+def test_a_room_can_be_handed_out_again_and_taken_back(visit, run):
+    def choose(button):
+        press(teacher, "Hand out a room")
+        teacher.get_by_role("radio", name="Oval track").check()
+        press(teacher, button)
+
+    teacher = visit(run.link, "#inviting[open]")
+    teacher.keyboard.press("Escape")
+    join(page := visit(run.remote, "#student:focus"), "Ada")
+    for button in ("Hand it out", "Hand it out again"):
+        page.get_by_role("radio", name="Boxes").check()
+        choose(button)
+        expect(page.get_by_role("radio", name="Oval track")).to_be_checked()
+    choose("Take it back")
+    expect(page.get_by_text("Handed out")).to_have_count(0)

@@ -65,37 +65,45 @@ function showStudent({ number, name }) {
   byId("about").showModal();
 }
 
-/** Choose a room. `verb(room)` names the button, and `act(room)` is what it does. */
-async function pickRoom({ title, note, verb, act, wanted }) {
+/** Choose a room. `verb(room)` names the button, `act(room)` is what it does, and `takeBack(room)` undoes that. */
+async function pickRoom({ title, note, verb, act, takeBack, wanted }) {
   const { rooms } = await ask("mine/state");
   const showStatus = (words, isError) => tell(byId("picking-status"), words, isError);
   say(byId("picking-title"), title);
   say(byId("picking-note"), note);
   showStatus("");
   shelf.show(rooms, rooms[0].handed_out ? rooms[0].id : wanted);
-  (byId("shelf").onchange = () => say(byId("pick"), verb(shelf.chosen)))();
-  byId("pick").onclick = async () => {
+  (byId("shelf").onchange = () => {
+    say(byId("pick"), verb(shelf.chosen));
+    byId("take-back").hidden = !(takeBack && shelf.chosen.handed_out);
+  })();
+  const carryOut = async (action) => {
     byId("pick").disabled = true;
     showStatus("One moment.");
     try {
-      await act(shelf.chosen);
+      await action(shelf.chosen);
       byId("picking").close();
     } catch ({ message }) {
       showStatus(message, true);
     }
     byId("pick").disabled = false;
   };
+  byId("pick").onclick = () => carryOut(act);
+  byId("take-back").onclick = () => carryOut(takeBack);
   byId("picking").showModal();
+}
+
+async function handOut({ id, name }, on) {
+  await ask(`hand-out/${id}`, { on });
+  toast(`${on ? "Handed out" : "Took back"} “${name}”.`);
 }
 
 const HANDING_OUT = {
   title: "Hand out a room",
   note: "It comes first in every workspace, already chosen. Draw rooms of your own under My workspace.",
-  verb: ({ handed_out }) => (handed_out ? "Take it back" : "Hand it out"),
-  async act({ id, name, handed_out }) {
-    await ask(`hand-out/${id}`, { on: !handed_out });
-    toast(`${handed_out ? "Took back" : "Handed out"} “${name}”.`);
-  },
+  verb: ({ handed_out }) => (handed_out ? "Hand it out again" : "Hand it out"),
+  act: (room) => handOut(room, true),
+  takeBack: (room) => handOut(room, false),
 };
 const RACING = {
   title: "Choose the track",

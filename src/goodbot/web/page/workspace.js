@@ -22,7 +22,7 @@ async function refresh(room) {
   if (!before) setUp();
   // A room that has just been handed out is what the teacher wants everyone in.
   const [first] = state.rooms;
-  const isNews = first.handed_out && !before?.rooms.some(({ id, handed_out }) => handed_out && id === first.id);
+  const isNews = first.handed_out && state.hand_outs !== before?.hand_outs;
   shelf.show(state.rooms, room ?? (isNews ? first.id : (shelf.chosen?.id ?? remembered("room"))));
   showRoomButtons();
   works.show(state);

@@ -59,6 +59,8 @@ class Record(Model):
     """How many ever have, so that no number is used twice."""
     handed_out: list[str] = []
     """The rooms that the teacher has given to everyone, the latest first."""
+    hand_outs: int = 0
+    """How often one was given, so that open pages also notice one that is given again."""
 
 
 class Roster:

@@ -84,8 +84,12 @@ class SchoolClass:
     def hand_out(self, room_id: str, handed_out: bool) -> None:
         """Put one of the teacher's rooms first on every student's list, or take it back."""
         self.teacher.shelf.find(room_id)
-        others = [key for key in self.roster.record.handed_out if key != room_id]
-        self.roster.change(handed_out=[room_id, *others] if handed_out else others)
+        record = self.roster.record
+        others = [key for key in record.handed_out if key != room_id]
+        if handed_out:
+            self.roster.change(handed_out=[room_id, *others], hand_outs=record.hand_outs + 1)
+        else:
+            self.roster.change(handed_out=others)
 
     async def close(self) -> None:
         """Save every lesson, and end the workers."""

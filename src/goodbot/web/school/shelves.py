@@ -45,6 +45,11 @@ class Shelf:
             raise InputError(rooms.NO_SUCH_ROBOT)
         return robot
 
+    def describe(self) -> dict[str, Any]:
+        """All that there is to choose from, as JSON data."""
+        hand_outs = self._roster.record.hand_outs
+        return {"robots": list(self.robots()), "rooms": self.listing(), "hand_outs": hand_outs}
+
     def listing(self) -> list[dict[str, Any]]:
         """Each room's id, name and origin, in the order to show."""
         known: dict[str, dict[str, Any]] = {}

@@ -154,11 +154,10 @@ async def _state(request: web.Request, desk: Desk) -> web.Response:
     ]
     return web.json_response(
         {
-            "robots": list(desk.shelf.robots()),
+            **desk.shelf.describe(),
             "jobs": [{"id": job, "title": title} for job, title in rooms.JOBS.items()],
             "student": desk.student.name,
             "is_teacher": desk.student.number == TEACHER,
-            "rooms": desk.shelf.listing(),
             "works": works,
             "place": desk.place,
         }
