@@ -1,6 +1,7 @@
 """A class as students and their teacher use it, in real Chromium."""
 
 import re
+import socket
 import zipfile
 
 import pytest
@@ -195,3 +196,25 @@ def test_a_room_can_be_handed_out_again_and_taken_back(visit, run):
         expect(page.get_by_role("radio", name="Oval track")).to_be_checked()
     choose("Take it back")
     expect(page.get_by_text("Handed out")).to_have_count(0)
+
+
+def test_two_classes_take_turns_at_one_address_and_on_the_same_devices(visit, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        at_one_address = "--port", free.getsockname()[1]
+    with serving(tmp_path, "serve", "monday", *at_one_address) as monday:
+        join(page := visit(monday.remote, "#student:focus"), "Ada")
+        teacher = visit(monday.link, ".tile")
+    with serving(tmp_path, "serve", "tuesday", *at_one_address) as tuesday:
+        page.goto(monday.remote)
+        page.fill("#student", "Bo")
+        page.click("#enter")
+        expect(page.locator("#problem")).to_contain_text("Type the code instead")
+        page.goto("about:blank")
+        page.goto(tuesday.remote)
+        join(page, "Bo")
+        # As when the teacher's link opens in another tab, while Monday's is still there.
+        teacher.request.get(tuesday.link)
+        expect(teacher.locator(".tile a")).to_have_text("Bo")
+    with serving(tmp_path, "serve", "monday", *at_one_address):
+        page.goto(monday.remote)
+        expect(page.locator("#back")).to_have_text("Carry on as Ada")

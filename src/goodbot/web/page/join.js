@@ -10,9 +10,9 @@ function askForCode() {
   byId(invitation ? "student" : "code").focus();
 }
 
-async function offerTheWayBack() {
-  const link = remembered("workspace");
-  const state = link && (await ask(`${link}state`).catch(() => null));
+/** Of the links that this browser remembers, only one of this class gets an answer. */
+async function offerTheWayBack(link) {
+  const state = await ask(`${link}state`).catch(() => null);
   if (state) Object.assign(byId("back"), { hidden: false, href: link, textContent: `Carry on as ${state.student}` });
 }
 
@@ -21,7 +21,6 @@ byId("join").onsubmit = async (event) => {
   byId("enter").disabled = true;
   try {
     const link = await ask("join", { code: invitation || byId("code").value, name: byId("student").value });
-    remembered("workspace", link);
     location.replace(link);
   } catch ({ message }) {
     say(byId("problem"), message);
@@ -29,9 +28,10 @@ byId("join").onsubmit = async (event) => {
     // The link may be that of an earlier class.
     if (invitation && message.includes("code")) {
       invitation = "";
+      say(byId("problem"), "That link is not this class’s. Type the code instead.");
       askForCode();
     }
   }
 };
 askForCode();
-offerTheWayBack();
+Object.values(remembered("workspaces") ?? {}).forEach(offerTheWayBack);

@@ -20,6 +20,8 @@ new Link(update, () => say(byId("note"), "Not connected. Trying again."));
 const post = (path, body = {}) => ask(path, body).catch(complain);
 
 function update(news) {
+  // The next period's class is served at the same address, and has other students under the same numbers.
+  if (school && school.invitation !== news.class.invitation) return location.reload();
   const isFirst = !school;
   school = news.class;
   const { address, invitation, code, is_open, is_held, students } = school;

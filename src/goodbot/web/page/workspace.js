@@ -19,6 +19,8 @@ const works = new Works(byId("works"), { test, act: ({ number }, what) => change
 async function refresh(room) {
   const before = state;
   state = await ask("state");
+  // The teacher's workspace has the same address in every class.
+  if (before && before.class_id !== state.class_id) return location.reload();
   if (!before) setUp();
   // A room that has just been handed out is what the teacher wants everyone in.
   const [first] = state.rooms;
@@ -39,11 +41,14 @@ async function poll() {
 const change = (path) => ask(path, {}).then(() => refresh()).catch(complain);
 const showStatus = (words, isError) => tell(byId("beginning"), words, isError);
 
+/** For the way back. Classes share devices, so there is one link for each class. */
+const rememberLink = (link) => remembered("workspaces", { ...remembered("workspaces"), [state.class_id]: link });
+
 function setUp() {
   const { student, is_teacher, robots, jobs } = state;
   document.title = `${student} · goodbot`;
   say(byId("whose"), student);
-  if (!is_teacher) remembered("workspace", location.pathname);
+  if (!is_teacher) rememberLink(location.pathname);
   const robot = robots.find((name) => name === remembered("robot")) ?? robots[0];
   for (const name of robots) addChoice(byId("robots"), name, name === "playground" ? "playground (on screen only)" : name, name === robot);
   for (const { id, title } of jobs) addButton(byId("jobs"), title, () => begin(id)).classList.add("primary");
@@ -133,7 +138,7 @@ byId("delete-room").onclick = () => confirm(`Delete the room “${shelf.chosen.n
 byId("close-editor").onclick = () => (!editor.unsaved || confirm("Go back without saving this room?")) && closeEditor();
 byId("leave").onclick = () => {
   if (!confirm("Leave this workspace? Your teacher can give you its link again.")) return;
-  remembered("workspace", null);
+  rememberLink(undefined);
   location.replace("/");
 };
 addEventListener("beforeunload", (event) => editor?.unsaved && event.preventDefault());

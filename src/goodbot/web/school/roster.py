@@ -1,5 +1,6 @@
 """A class's folder, and its `class.json`: who has joined, and the secrets in their links."""
 
+import hashlib
 import secrets
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,11 @@ class Record(Model):
     """The rooms that the teacher has given to everyone, the latest first."""
     hand_outs: int = 0
     """How often one was given, so that open pages also notice one that is given again."""
+
+    @property
+    def id(self) -> str:
+        """Tells this class from another at the same address. It is no secret."""
+        return hashlib.sha256(self.invitation.encode()).hexdigest()[:12]
 
 
 class Roster:

@@ -33,6 +33,11 @@ class Shelf:
     def __init__(self, owner: int, own: Workspace, teachers: Workspace, roster: Roster) -> None:
         self._owner, self._own, self._teachers, self._roster = owner, own, teachers, roster
 
+    @property
+    def class_id(self) -> str:
+        """The class within which its rooms' ids hold."""
+        return self._roster.record.id
+
     def robots(self) -> dict[str, str | Path]:
         """Each robot by its name: the file of one of the teacher's kits, or a preset."""
         files = sorted((self._roster.folder / KITS).glob("[!.]*.toml"))
