@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from hardware.uno import compile_sketch
 from lesson_rig import serving
-from page_rig import SIZES, expect_counts, middle, resize, smallest_text, start, swipe, until
+from page_rig import PHONE, SIZES, expect_counts, middle, resize, smallest_text, start, swipe, until
 from playwright.sync_api import expect
 
 import goodbot
@@ -218,3 +218,20 @@ def test_two_classes_take_turns_at_one_address_and_on_the_same_devices(visit, tm
     with serving(tmp_path, "serve", "monday", *at_one_address):
         page.goto(monday.remote)
         expect(page.locator("#back")).to_have_text("Carry on as Ada")
+
+
+def test_on_a_phone_the_editor_is_offered_once_it_works_and_is_large_enough(visit, run):
+    page = visit(
+        run.remote, "#student:focus", **PHONE | {"viewport": {"width": 390, "height": 660}}
+    )
+    join(page, "Ada")
+    held = []
+    page.route("**/state", lambda request: held.append(request), times=1)
+    page.reload()
+    until(page, lambda: held)
+    assert page.locator("#draw").is_hidden()
+    held[0].continue_()
+    page.tap("#draw")
+    assert page.locator("#editor canvas").bounding_box()["height"] > 280
+    press(page, "Save room")
+    expect(page.get_by_role("radio", name="My room")).to_be_checked()
