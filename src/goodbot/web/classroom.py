@@ -148,8 +148,11 @@ class Classroom:
         if not self._is_watched:
             # The pointer has gone with its page.
             self.lesson.guide(None)
-        if not self.paused and self.clock >= self.longest:
-            raise InputError(f"It has run for {self.longest / 60:g} minutes, which is the most.")
+        if not self.paused and self.is_spent:
+            remedy = "Begin another" if self.mode == "teach" else "Open it again to start afresh"
+            raise InputError(
+                f"Its clock has reached {self.longest / 60:g} minutes, which is the most. {remedy}."
+            )
         if not self.paused:
             # After a longer gap, such as a laptop's sleep, go on from where we were.
             self.pass_time(min(elapsed, LONGEST_GAP) * self.pace)
@@ -182,6 +185,11 @@ class Classroom:
         if real is None or real >= self._moments[-1].real:
             return self._now()
         return next((moment for moment in reversed(self._moments) if moment.real <= real), None)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has run for as long as it may."""
+        return self.clock >= self.longest
 
     @property
     def over(self) -> bool:

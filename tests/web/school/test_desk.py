@@ -158,3 +158,17 @@ async def test_the_list_of_work_has_a_student_without_any_and_a_training_without
         await at.ada.begin("line", "3pi", "ready-oval")
         _, [row] = await list_work([at.desk])
         assert (row["job"], row["result"]) == ("line", "Its training is at 0%.")
+
+
+@asynchronous
+async def test_a_training_that_was_watched_until_its_clock_ran_out_can_be_watched_again(served):
+    async with served() as at:
+        number = await at.ada.begin("line", "3pi", "ready-oval")
+        async with at.ada.page(work=number) as page:
+            await page.start()
+            at.desk.channel.classroom.longest = page.clock
+            await soon(lambda: page.state["now"]["fault"])
+            assert "Open it again" in page.state["now"]["fault"]
+        async with at.ada.page(work=number) as page:
+            assert not page.state["now"]["fault"]
+            await page.start()

@@ -236,7 +236,7 @@ class Desk:
     async def open(self, view: View) -> Channel:
         """Open a lesson or a test, in place of whatever else was."""
         async with self._changing:
-            if self.channel and self.view == view and not (self._clock and self._clock.done()):
+            if self.channel and self.view == view and not self._needs_reopening(self.channel):
                 return self.channel
             work = self.workspace.work(view.work)
             await self._close(
@@ -260,6 +260,12 @@ class Desk:
             self.view, self.channel = view, Channel(classroom)
             self._clock = start(classroom.keep_time())
             return self.channel
+
+    def _needs_reopening(self, channel: Channel) -> bool:
+        """A test that has run out of time can begin anew. A lesson would only be there again."""
+        classroom = channel.classroom
+        has_failed = bool(self._clock and self._clock.done())
+        return has_failed or (classroom.mode == "play" and classroom.is_spent)
 
     def _read(self, work: Work, view: View, task_file: Path) -> Classroom:
         folder = self.workspace.folder_of(work.number)
