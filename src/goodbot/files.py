@@ -38,6 +38,16 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
 
 
+def refuse_wrapper(path: Path, name: str) -> None:
+    """Refuse a zip, or a folder that has the file `name` only further in, as after unpacking."""
+    if path.suffix.lower() == ".zip" and path.is_file():
+        raise InputError(f"{path}: this is a zip file; unpack it, and give the run's folder")
+    if path.is_dir() and not (path / name).exists():
+        inside = sorted(path.glob(f"*/{name}")) or sorted(path.glob(f"*/*/{name}"))
+        if inside:
+            raise InputError(f"{path}: there is no {name} here; did you mean {inside[0].parent}?")
+
+
 def read_files(folder: Path, under: str) -> dict[str, bytes]:
     """Every file under a subfolder, by its path in `folder`."""
     return {

@@ -86,6 +86,16 @@ def test_an_earlier_run_is_never_overwritten(folder):
     assert before == {name: (folder / name).read_bytes() for name in FILES}
 
 
+@pytest.mark.parametrize("read", [goodbot.resume, goodbot.load_task, goodbot.load_brain])
+def test_a_run_that_is_zipped_or_further_in_is_pointed_out(read, folder, tmp_path_factory):
+    unpacked = tmp_path_factory.mktemp("Bo")
+    shutil.copytree(folder, unpacked / "Bo" / "lesson")
+    with pytest.raises(InputError, match=r"did you mean .*Bo.lesson\?"):
+        read(unpacked)
+    with pytest.raises(InputError, match="unpack it"):
+        read(shutil.make_archive(unpacked / "Bo", "zip", folder))
+
+
 def test_a_folder_has_one_writer(folder):
     with RunFolder(folder), pytest.raises(InputError, match="another goodbot"):
         goodbot.resume(folder)

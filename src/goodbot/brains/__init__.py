@@ -15,7 +15,7 @@ from goodbot.brains.protoplan import Protoplan
 from goodbot.brains.tricks import Trick, Tricks
 from goodbot.brains.wrestler import Wrestler
 from goodbot.errors import InputError, unknown
-from goodbot.files import read_json
+from goodbot.files import read_json, refuse_wrapper
 from goodbot.tasks import Task
 from goodbot.tasks.loading import as_task
 
@@ -72,14 +72,6 @@ def parse_brain(content: dict[str, object], source: object) -> Brain:
 def load_brain(path: str | Path) -> Brain:
     """Read a `brain.json`, or the one in a run folder."""
     path = Path(path)
+    refuse_wrapper(path, "brain.json")
     file = path / "brain.json" if path.is_dir() else path
-    if file.suffix.lower() == ".zip":
-        raise InputError(f"{path}: this is a zip file; unpack it, and give the run's folder")
-    if path.is_dir() and not file.exists():
-        # A zip often unpacks into a folder of its own.
-        inside = sorted(path.glob("*/brain.json")) or sorted(path.glob("*/*/brain.json"))
-        if inside:
-            raise InputError(
-                f"{path}: there is no brain.json here; did you mean {inside[0].parent}?"
-            )
     return parse_brain(read_json(file), file)

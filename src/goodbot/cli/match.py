@@ -14,7 +14,6 @@ from goodbot.cli.common import (
     print_headlines,
     print_json,
 )
-from goodbot.errors import InputError
 
 
 def match(
@@ -39,13 +38,11 @@ def match(
     from goodbot import matches
     from goodbot.reports.match import match_page, save_match
     from goodbot.reports.page import flattened
-    from goodbot.runs.folder import LOCK, NEW_FOLDER
+    from goodbot.runs.folder import NEW_FOLDER, RunFolder
 
     # A large table takes minutes, and would be lost if it were refused only then.
-    if out and out.exists() and (out.is_file() or any(e.name != LOCK for e in out.iterdir())):
-        raise InputError(
-            f"{out}: this is not empty and will not be overwritten; choose another --out"
-        )
+    if out:
+        RunFolder(out).require_empty()
     game = other_task(task, condition)
     result = matches.match(game, contestants, bouts, seed, threads=threads, progress=True)
     if out or not as_json:

@@ -24,6 +24,7 @@ from goodbot.files import (
     read_bytes,
     read_json,
     read_text,
+    refuse_wrapper,
     write_json,
     write_text,
 )
@@ -67,13 +68,13 @@ class RunFolder:
         try:
             folder = cls(out if out and out is not NEW_FOLDER else _free_folder(name))
             folder.path.mkdir(parents=True, exist_ok=True)
-            folder._require_empty()
+            folder.require_empty()
         except OSError as error:
             raise InputError(
                 f"{error.filename}: cannot make a folder here: {error.strerror}"
             ) from None
         with folder:
-            folder._require_empty()
+            folder.require_empty()
             if task:
                 write_text(folder.path / "task.toml", task_to_toml(bundle(task, folder.path)))
             fill(folder.path)
@@ -82,8 +83,11 @@ class RunFolder:
             write_json(folder.path / "run.json", {"kind": kind, **details, "versions": versions})
         return folder
 
-    def _require_empty(self) -> None:
-        if any(entry.name != LOCK for entry in self.path.iterdir()):
+    def require_empty(self) -> None:
+        """Refuse a place where something is already. One that does not exist yet is empty."""
+        if self.path.is_file():
+            raise InputError(f"{self.path}: cannot make a folder here: it is a file")
+        if self.path.exists() and any(entry.name != LOCK for entry in self.path.iterdir()):
             raise InputError(
                 f"{self.path}: this folder is not empty and will not be overwritten;"
                 " choose another --out, or continue a run there with `goodbot resume`"
@@ -116,6 +120,7 @@ class RunFolder:
     def details(self) -> dict[str, Any]:
         """The content of `run.json`."""
         if not (self.path / "run.json").is_file():
+            refuse_wrapper(self.path, "run.json")
             what = "it has no run.json" if self.path.is_dir() else "there is no such folder"
             raise InputError(f"{self.path}: this is not a run folder: {what}")
         return read_json(self.path / "run.json")

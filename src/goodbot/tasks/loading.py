@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from goodbot.errors import InputError, unknown, warn
-from goodbot.files import FORMAT, check_format
+from goodbot.files import FORMAT, check_format, refuse_wrapper
 from goodbot.tasks.changes import build
 from goodbot.tasks.kits import PRESETS, looks_like_kit
 from goodbot.tasks.paths import rename_files
@@ -34,8 +34,10 @@ def find_task(source: str | Path) -> Path:
     if isinstance(source, str) and source in names:
         return names[source]
     path = Path(source)
+    found = list(path.glob("task.toml")) or list(path.glob("*.toml"))
+    if not found:
+        refuse_wrapper(path, "task.toml")
     if path.is_dir():
-        found = list(path.glob("task.toml")) or list(path.glob("*.toml"))
         if len(found) != 1:
             raise InputError(f"{path}: this is a folder; name the task's TOML file")
         return found[0]
