@@ -62,6 +62,12 @@ def test_bad_input_is_one_message_and_status_2(arguments, words, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_letter_that_the_output_lacks_is_escaped(tmp_path):
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = run_goodbot("show", "carbot", "--out", "Zoë.png", cwd=tmp_path, env=ascii_only)
+    assert r"Zo\xeb.png" in done.stdout
+
+
 STOPPING = """
 import os, signal, sys
 from goodbot import cli

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `goodbot --help` loads no numerical library.
 """
 
+import io
 import sys
 import warnings
 from typing import Annotated, Any
@@ -94,6 +95,9 @@ def _show_warning(message: object, category: type, *place: Any) -> None:
 def main() -> None:
     """Run the command line. Bad input ends it with one message and status 2."""
     warnings.showwarning = _show_warning  # type: ignore[assignment]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows redirects output in a code page that lacks the letters of many names.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="goodbot")
     except InputError as error:
