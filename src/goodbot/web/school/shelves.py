@@ -33,11 +33,6 @@ class Shelf:
     def __init__(self, owner: int, own: Workspace, teachers: Workspace, roster: Roster) -> None:
         self._owner, self._own, self._teachers, self._roster = owner, own, teachers, roster
 
-    @property
-    def class_id(self) -> str:
-        """The class within which its rooms' ids hold."""
-        return self._roster.record.id
-
     def robots(self) -> dict[str, str | Path]:
         """Each robot by its name: the file of one of the teacher's kits, or a preset."""
         files = sorted((self._roster.folder / KITS).glob("[!.]*.toml"))
@@ -51,9 +46,14 @@ class Shelf:
         return robot
 
     def describe(self) -> dict[str, Any]:
-        """All that there is to choose from, as JSON data."""
-        hand_outs = self._roster.record.hand_outs
-        return {"robots": list(self.robots()), "rooms": self.listing(), "hand_outs": hand_outs}
+        """All that there is to choose from, and the class in which its ids hold, as JSON data."""
+        record = self._roster.record
+        return {
+            "robots": list(self.robots()),
+            "rooms": self.listing(),
+            "hand_outs": record.hand_outs,
+            "class_id": record.id,
+        }
 
     def listing(self) -> list[dict[str, Any]]:
         """Each room's id, name and origin, in the order to show."""

@@ -156,7 +156,6 @@ async def _state(request: web.Request, desk: Desk) -> web.Response:
         {
             **desk.shelf.describe(),
             "jobs": [{"id": job, "title": title} for job, title in rooms.JOBS.items()],
-            "class_id": desk.shelf.class_id,
             "student": desk.student.name,
             "is_teacher": desk.student.number == TEACHER,
             "works": works,
